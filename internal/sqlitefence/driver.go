@@ -24,6 +24,15 @@ func Source(path string) fence.Source {
 	return fence.NewSource(func(context.Context) (fence.Driver, error) { return newDriver(path) })
 }
 
+// Open returns a driver with no way to write, for an engine that keeps its data in a SQLite file of its own making.
+func Open(path string) (fence.Driver, error) {
+	d, err := newDriver(path)
+	if err != nil {
+		return nil, err
+	}
+	return struct{ fence.Driver }{d}, nil
+}
+
 // driver is a bounded pool of sessions on one file.
 type driver struct {
 	file  databaseFile
