@@ -62,6 +62,8 @@ type ForeignKey struct {
 type Index struct {
 	Columns []string `json:"columns"`
 	Unique  bool     `json:"unique,omitempty"`
+	// Metric is set for an index of vectors: the distance that it is built for, such as "cosine".
+	Metric string `json:"metric,omitempty"`
 }
 
 // Lineage says what a view or a generated column is computed from.
