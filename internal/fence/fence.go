@@ -137,6 +137,9 @@ func (f *Fence) Compile(ctx context.Context, viewer Attributes, sql string) (col
 	return columns, err
 }
 
+// CanExplain reports whether Explain can ever succeed. A plan of Trino's shows the row filters.
+func (f *Fence) CanExplain() bool { return f.Dialect() != schema.Trino }
+
 // Explain returns the shape of the plan for sql, with nothing hidden in it.
 func (f *Fence) Explain(ctx context.Context, viewer Attributes, sql string) (shape string, err error) {
 	err = f.run(ctx, Statement{sql: sql, viewer: viewer}, DefaultTimeout, func(ctx context.Context, s Statement) error {

@@ -22,6 +22,10 @@ type Plan struct {
 	Attributes []string
 	// Functions are the operator's additions to the engine's allow-list.
 	Functions []string
+	// PolicyDigest is the same for two policies that ask for the same, whatever the schema.
+	PolicyDigest string
+	// Unfenced marks the plan of a Survey, whose statements are the operator's own.
+	Unfenced bool
 
 	credentials []string
 	fingerprint string
@@ -50,10 +54,12 @@ func newPlan(policy Policy, source *schema.Catalog) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{
-		Source:      source,
-		Visible:     &schema.Catalog{Dialect: source.Dialect, DefaultSchema: source.DefaultSchema, Tables: []*schema.Table{}},
-		Functions:   policy.Functions,
-		credentials: resolved.credentials,
+		Source:       source,
+		Visible:      &schema.Catalog{Dialect: source.Dialect, DefaultSchema: source.DefaultSchema, Tables: []*schema.Table{}},
+		Functions:    policy.Functions,
+		PolicyDigest: policy.digest(),
+		Unfenced:     policy.unfenced,
+		credentials:  resolved.credentials,
 	}
 	attributes := map[string]bool{}
 	digest := sha256.New()

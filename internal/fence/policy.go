@@ -1,5 +1,13 @@
 package fence
 
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+)
+
 // Policy says what a query can reach. The zero value shows nothing.
 type Policy struct {
 	// ShowUnlisted shows the tables that neither Tables nor Hide names.
@@ -12,6 +20,19 @@ type Policy struct {
 	HideCredentials bool
 	// Functions are allowed besides the engine's own list of pure functions. The operator vouches for them.
 	Functions []string
+
+	unfenced bool
+}
+
+// digest leaves out the promises and the order of lists, which change nothing of what is visible.
+func (p Policy) digest() string {
+	tables := map[string]any{}
+	for name, rule := range p.Tables {
+		tables[name] = []any{rule.Columns == nil, slices.Sorted(slices.Values(rule.Columns)), slices.Sorted(maps.Keys(rule.Hide)), rule.Rows, rule.ShowDerived}
+	}
+	// Strings always encode.
+	encoded, _ := json.Marshal([]any{p.ShowUnlisted, tables, slices.Sorted(maps.Keys(p.Hide)), p.HideCredentials, slices.Sorted(slices.Values(p.Functions))})
+	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }
 
 // TableRule says how much of a table is visible. The zero value shows all of it.

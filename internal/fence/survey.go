@@ -13,7 +13,7 @@ type Survey struct{ *Fence }
 
 // OpenSurvey opens the source with connections of its own. The functions are allowed besides the usual ones.
 func OpenSurvey(ctx context.Context, _ unfenced.Permit, source Source, functions []string) (*Survey, error) {
-	f, err := Open(ctx, source, Policy{ShowUnlisted: true, Functions: functions})
+	f, err := Open(ctx, source, Policy{ShowUnlisted: true, Functions: functions, unfenced: true})
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ const (
 	PostgreSQL Dialect = "PostgreSQL"
 	MySQL      Dialect = "MySQL"
 	MariaDB    Dialect = "MariaDB"
+	Trino      Dialect = "Trino"
 )
 
 // IsMySQL reports whether the dialect is MySQL's or MariaDB's.
@@ -42,7 +43,7 @@ func (d Dialect) QuoteTable(table *Table) string { return qualified(table, d.Quo
 // Spell returns name for a reader: quoted only where a query would have to quote it.
 func (d Dialect) Spell(name string) string {
 	foldsAway := d == PostgreSQL && name != strings.ToLower(name)
-	if !plainName.MatchString(name) || foldsAway || reserved[strings.ToLower(name)] {
+	if !plainName.MatchString(name) || foldsAway || reserved[strings.ToLower(name)] || d == Trino && reservedInTrino(name) {
 		return d.Quote(name)
 	}
 	return name
@@ -74,3 +75,9 @@ var reserved = func() map[string]bool {
 	}
 	return words
 }()
+
+func reservedInTrino(name string) bool {
+	return strings.Contains(" alter cast cube current_catalog current_path current_role current_schema deallocate escape execute "+
+		"extract full grouping inner json_array json_exists json_object json_query json_table json_value listagg localtime "+
+		"localtimestamp normalize outer prepare recursive rollup skip trim uescape unnest ", " "+strings.ToLower(name)+" ")
+}

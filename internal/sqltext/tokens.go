@@ -56,7 +56,7 @@ func next(dialect schema.Dialect, s string) (Kind, int) {
 	case isSpace(c):
 		return Space, span(s, isSpace)
 	case strings.HasPrefix(s, "--") && (!mysql || len(s) == 2 || isSpace(s[2])), c == '#' && mysql:
-		return Comment, span(s, func(c byte) bool { return c != '\n' && (c != '\r' || !postgres) })
+		return Comment, span(s, func(c byte) bool { return c != '\n' && (c != '\r' || !postgres && dialect != schema.Trino) })
 	case strings.HasPrefix(s, "/*"):
 		return Comment, blockComment(s, postgres)
 	case c == '\'', c == '"' && mysql:
