@@ -37,7 +37,11 @@ type (
 type checked interface{ check() error }
 
 func (d *decoder) errorAt(node *yaml.Node, path, format string, args ...any) error {
-	return fault.New(fault.Config, "%s, line %d: %s", d.file, node.Line, strings.TrimSpace(path+" "+fmt.Sprintf(format, args...)))
+	problem := strings.TrimSpace(path + " " + fmt.Sprintf(format, args...))
+	if node.Line == 0 { // it came from a flag
+		return fault.New(fault.Config, "%s %s", d.file, problem)
+	}
+	return fault.New(fault.Config, "%s, line %d: %s", d.file, node.Line, problem)
 }
 
 func resolved(node *yaml.Node) *yaml.Node {
@@ -161,7 +165,7 @@ func (d *decoder) structure(node *yaml.Node, into reflect.Value, path string) er
 
 func keysOf(structure reflect.Type) map[string]reflect.StructField {
 	fields := map[string]reflect.StructField{}
-	for field := range structure.Fields() {
+	for _, field := range reflect.VisibleFields(structure) {
 		if key := field.Tag.Get("yaml"); key != "" && key != "-" {
 			fields[key] = field
 		}
