@@ -25,6 +25,8 @@ type Config struct {
 	ContextTokens int
 	// Location is the time zone in which "last month" is read. The default is the host's.
 	Location *time.Location
+	// Embedder lets the model search columns of vectors by a text. Without one it can start only from a row or a vector.
+	Embedder Embedder
 
 	// MaxRows and Timeout bound each query. The defaults are 10,000 rows and 30 seconds.
 	MaxRows int
@@ -37,6 +39,18 @@ type Config struct {
 	Keep time.Duration
 	// HashBodies makes the ledger keep no copy of rows: of a request only its hash, and no answers.
 	HashBodies bool
+}
+
+// Embedder turns a text to search for into a vector. That text is the model's, so it may repeat any row that SendRows
+// has let the model see.
+type Embedder struct {
+	// Provider is from provider/openai, provider/gemini or provider/ollama. Its options must name the model that made
+	// the stored vectors.
+	Provider Provider
+	// Dimensions asks for shorter vectors, of a model that can make them.
+	Dimensions int
+	// Prefix goes before each text, for a model that was trained with one, such as "query: ".
+	Prefix string
 }
 
 // Connection is a database and its fence. It is only ever read.
@@ -91,13 +105,14 @@ func (c Config) options() (app.Options, error) {
 	options := app.Options{
 		Connections: map[string]app.Connection{},
 		Model:       c.Provider, SendRows: egress.Mode(c.SendRows), ContextTokens: c.ContextTokens, Location: c.Location,
-		Limits: fence.Limits{MaxRows: c.MaxRows, Timeout: c.Timeout},
-		Ledger: ledger.Options{Dir: c.StateDir, Keep: c.Keep, HashBodies: c.HashBodies, Origin: origin()},
+		Embedder: egress.Embedder{Model: c.Embedder.Provider, Dimensions: c.Embedder.Dimensions, Prefix: c.Embedder.Prefix},
+		Limits:   fence.Limits{MaxRows: c.MaxRows, Timeout: c.Timeout},
+		Ledger:   ledger.Options{Dir: c.StateDir, Keep: c.Keep, HashBodies: c.HashBodies, Origin: origin()},
 	}
 	if len(c.Connections) == 0 {
 		return options, fault.New(fault.Config, "Config.Connections is empty; add a database with its fence")
 	}
-	if c.MaxRows < 0 || c.Timeout < 0 || c.Keep < 0 || c.ContextTokens < 0 {
+	if c.MaxRows < 0 || c.Timeout < 0 || c.Keep < 0 || c.ContextTokens < 0 || c.Embedder.Dimensions < 0 {
 		return options, fault.New(fault.Config, "a limit in Config is negative; leave it zero for the default")
 	}
 	for name, connection := range c.Connections {

@@ -29,6 +29,7 @@ type Options struct {
 	ContextTokens int
 	MaxToolRows   int
 	MaxToolCalls  int
+	Embedder      egress.Embedder
 
 	Limits   fence.Limits
 	Location *time.Location
@@ -70,6 +71,10 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	if len(options.Connections) == 0 {
 		return nil, fault.New(fault.Config, "there is no connection; add one to the config, or pass --db")
 	}
+	if err := options.Embedder.Check(); err != nil {
+		return nil, err
+	}
+	options.Secrets = slices.Concat(options.Secrets, options.Embedder.Info().Secrets)
 	a := &App{options: options, connections: map[string]*connection{}}
 	a.textOnly.Store(options.TextOnly)
 	for name, settings := range options.Connections {
@@ -87,7 +92,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 
 // Close closes the databases, the model and the ledger.
 func (a *App) Close() error {
-	errs := []error{egress.Close(a.options.Model)}
+	errs := []error{egress.Close(a.options.Model), egress.Close(a.options.Embedder.Model)}
 	for _, c := range a.connections {
 		if open := c.fence.Load(); open != nil {
 			errs = append(errs, open.Close())

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/paddock/paddock/internal/egress"
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/ledger"
+	"github.com/paddock/paddock/internal/similar"
 	"github.com/paddock/paddock/internal/tools"
 )
 
@@ -74,15 +76,40 @@ func (t *Toolbox) mode(connection string, somebodyToAsk bool) egress.Mode {
 	return mode
 }
 
-// Offered returns the tools that at least one of the connections allows.
-func (t *Toolbox) Offered(somebodyToAsk bool) []egress.Tool {
-	loosest := egress.Sealed
+// Possible returns every tool that Offered ever may. It opens no connection.
+func (t *Toolbox) Possible() []egress.Tool { return t.offered(true, tools.Terms{Vectors: true}) }
+
+// Offered returns the tools that at least one of the connections allows now.
+func (t *Toolbox) Offered(ctx context.Context, somebodyToAsk bool) []egress.Tool {
+	terms := tools.Terms{NoPlans: true}
 	for _, name := range t.names {
-		if mode := t.mode(name, somebodyToAsk); loosest.StricterThan(mode) {
-			loosest = mode
+		vectors, plans := t.abilities(ctx, name)
+		terms.Vectors, terms.NoPlans = terms.Vectors || vectors, terms.NoPlans && !plans
+	}
+	return t.offered(somebodyToAsk, terms)
+}
+
+// abilities takes a database that is down for an ordinary one, and does not wait long for it.
+func (t *Toolbox) abilities(ctx context.Context, connection string) (vectors, plans bool) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	session, err := t.Session(ctx, connection)
+	if err != nil {
+		return false, true
+	}
+	catalog, err := session.fence.Schema(ctx)
+	// Under Sealed a client's search would never run.
+	return err == nil && session.SendRows() != egress.Sealed && similar.Possible(catalog), session.fence.CanExplain()
+}
+
+func (t *Toolbox) offered(somebodyToAsk bool, terms tools.Terms) []egress.Tool {
+	terms.Mode, terms.Embeds = egress.Sealed, t.app.options.Embedder.Exists()
+	for _, name := range t.names {
+		if mode := t.mode(name, somebodyToAsk); terms.Mode.StricterThan(mode) {
+			terms.Mode = mode
 		}
 	}
-	return tools.Offered(loosest)
+	return tools.Offered(terms)
 }
 
 // ToolCall is one use of a tool, and the terms on which it is answered.
@@ -128,19 +155,21 @@ func (t *Toolbox) run(ctx context.Context, s *Session, call ToolCall, arguments 
 	if err != nil {
 		return egress.Text{}, err
 	}
+	recipient := call.Recipient.WithEmbedder(t.app.options.Embedder)
 	rules := egress.Rules{
-		Mode: mode, Consent: call.Consent, Recipient: call.Recipient, Secrets: s.secrets,
+		Mode: mode, Consent: call.Consent, Recipient: recipient, Secrets: s.secrets,
 		MaxRows: cmp.Or(t.app.options.MaxToolRows, egress.MostRows), ContextTokens: t.app.options.ContextTokens,
 	}
 	audience, remembers := "", mode == egress.Ask && call.Grants != nil
 	if remembers {
-		audience = egress.Audience(call.Recipient, s.fence.Fingerprint(), s.caller.Key()) + s.Connection()
+		audience = egress.Audience(recipient, s.fence.Fingerprint(), s.caller.Key()) + s.Connection()
 		_, rules.Granted = call.Grants.Load(audience)
 	}
 	gate := egress.NewGate(rules)
 	// No person is shown the rest of the result, so it is not read.
 	database.Limits.MaxRows = min(database.Limits.OrDefaults().MaxRows, gate.MaxRows())
-	outcome := (&tools.Set{Database: database, Gate: gate}).Call(ctx, call.Tool, arguments)
+	// Where there are no vectors, the tool itself says so.
+	outcome := (&tools.Set{Database: database, Gate: gate, Vectors: mode != egress.Sealed, NoPlans: !s.fence.CanExplain()}).Call(ctx, call.Tool, arguments)
 	if remembers && gate.Granted() {
 		call.Grants.Store(audience, true)
 	}

@@ -39,6 +39,8 @@ type AI struct {
 	ContextTokens  int         `yaml:"context_tokens" min:"100" max:"1000000"`
 	MaxRows        int         `yaml:"max_rows" min:"1" max:"200"`
 	MaxToolCalls   int         `yaml:"max_tool_calls" min:"1" max:"100"`
+	// Embedder is nil when the key is absent.
+	Embedder *Embedder `yaml:"embedder"`
 }
 
 // Limits bound each query.
@@ -59,6 +61,7 @@ type Connection struct {
 	Password Secret      `yaml:"password"`
 	ReadOnly *bool       `yaml:"read_only"`
 	SendRows egress.Mode `yaml:"send_rows" oneof:"always ask never sealed"`
+	Files    Files       `yaml:"files"`
 	// Fence is nil when the key is absent, which only the terminal commands accept.
 	Fence    *Fence     `yaml:"fence"`
 	Glossary Glossary   `yaml:"glossary"`

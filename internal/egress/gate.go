@@ -8,6 +8,7 @@ import (
 
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/table"
+	"github.com/paddock/paddock/internal/vector"
 	"github.com/paddock/paddock/internal/words"
 )
 
@@ -152,7 +153,7 @@ func (g *Gate) mayShow(ctx context.Context, sql string, rows int) bool {
 		return false
 	}
 	recipient := g.rules.Recipient
-	decision := g.rules.Consent(ctx, ConsentRequest{Rows: rows, SQL: sql, Model: recipient.Model, Destination: recipient.Destination})
+	decision := g.rules.Consent(ctx, ConsentRequest{Rows: rows, SQL: vector.Abridge(sql), Model: recipient.Model, Destination: recipient.Destination})
 	if ctx.Err() != nil {
 		return false
 	}

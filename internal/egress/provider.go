@@ -39,6 +39,9 @@ type ModelInfo struct {
 	ContextWindow int
 	// Caveat is shown with each answer, such as that small models are weaker.
 	Caveat string
+
+	// embedder is set by WithEmbedder.
+	embedder Embedder
 }
 
 // Model is a provider and a model. It has no methods, so only this package can reach its adapter.

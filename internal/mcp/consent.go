@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,10 +35,12 @@ func consentForm(asked egress.ConsentRequest, call app.ToolCall) *sdk.ElicitPara
 			"description": "Send this connection's rows without asking again",
 		}
 	}
+	// What the destination says beyond the client is where its searches go.
+	client := asked.Model + strings.TrimPrefix(asked.Destination, call.Recipient.Destination)
 	return &sdk.ElicitParams{
 		Mode: "form",
 		Message: fmt.Sprintf("Send %s to the model of %s? Accept to send; decline to send only the count and the column names. The statement:\n\n%s",
-			words.Count(asked.Rows, "row"), asked.Model, table.Printable(asked.SQL)),
+			words.Count(asked.Rows, "row"), client, table.Printable(asked.SQL)),
 		RequestedSchema: map[string]any{"type": "object", "properties": fields},
 	}
 }

@@ -41,7 +41,7 @@ func New(ctx context.Context, toolbox *app.Toolbox, version string) *Server {
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ sdk.Request, cache *sdk.Cacheable) { cache.CacheScope = "private" },
 	})
-	for _, tool := range toolbox.Offered(true) {
+	for _, tool := range toolbox.Possible() {
 		s.sdk.AddTool(&sdk.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters,
 			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)},
@@ -51,13 +51,14 @@ func New(ctx context.Context, toolbox *app.Toolbox, version string) *Server {
 	return s
 }
 
-// offerOnlyUsable keeps the tools that need a person's consent from a client that cannot ask for it.
+// offerOnlyUsable keeps the tools that need a person's consent from a client that cannot ask for it, and similar
+// from one that can see no vectors.
 func (s *Server) offerOnlyUsable(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		result, err := next(ctx, method, request)
 		asked, isList := request.(*sdk.ListToolsRequest)
 		if list, ok := result.(*sdk.ListToolsResult); ok && isList && err == nil {
-			usable := s.toolbox.Offered(canAsk(asked.ClientCapabilities()))
+			usable := s.toolbox.Offered(ctx, canAsk(asked.ClientCapabilities()))
 			list.Tools = slices.DeleteFunc(list.Tools, func(tool *sdk.Tool) bool {
 				return !slices.ContainsFunc(usable, func(other egress.Tool) bool { return other.Name == tool.Name })
 			})

@@ -16,6 +16,8 @@ type catalogue struct {
 	// Path is the login's search path, without the system's schemas.
 	Path  []string
 	Major int
+	// Pgvector is the version of that extension, if it is installed.
+	Pgvector string
 
 	version string
 	// relations also holds those that the login may not read.
@@ -72,6 +74,8 @@ type index struct {
 	Unique, Primary, Partial bool
 	// Ordered means that a scan of it can hand rows over in an order of its own.
 	Ordered bool
+	// Method is its access method, and Class the operator class of its first column.
+	Method, Class string
 	// Columns has 0 for an expression. The first Keys of them are its key.
 	Columns           []int
 	Keys              int
@@ -90,6 +94,7 @@ const (
 	// This one runs on the login's own search path, so it qualifies every name and uses no operator.
 	serverQuery = `SELECT pg_catalog.json_build_object('database', pg_catalog.current_database(), 'path', pg_catalog.current_schemas(false),
 		'encoding', pg_catalog.getdatabaseencoding(),
+		'pgvector', (SELECT extversion FROM pg_catalog.pg_extension WHERE pg_catalog.nameeq(extname, 'vector')),
 		'major', pg_catalog.int4div(pg_catalog.current_setting('server_version_num')::pg_catalog.int4, 10000))`
 
 	relationsQuery = `SELECT c.oid::int8, nspname AS schema, relname AS name, relkind AS kind, d.description AS comment,
@@ -108,6 +113,7 @@ const (
 
 	indexesQuery = `SELECT indrelid::int8 AS relation, indisunique AS unique, indisprimary AS primary, indpred IS NOT NULL AS partial,
 		amname NOT IN ('gin', 'brin', 'hash') AS ordered, indkey::int2[] AS columns, indnkeyatts AS keys,
+		amname AS method, (SELECT opcname FROM pg_opclass o WHERE o.oid = indclass[0]) AS class,
 		ARRAY(SELECT m[1]::int FROM regexp_matches(indexprs::text, ':varattno (\d+)', 'g') m) AS expressioncolumns
 		FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = c.relam
 		WHERE indisvalid AND indrelid >= 16384 ORDER BY indrelid, indkey::int2[], indisunique`
@@ -212,7 +218,7 @@ func (r *relation) describe() {
 		case i.Primary:
 			table.PrimaryKey = r.names(key)
 		case !i.Partial && !slices.Contains(key, 0):
-			table.Indexes = append(table.Indexes, schema.Index{Columns: r.names(key), Unique: i.Unique})
+			table.Indexes = append(table.Indexes, schema.Index{Columns: r.names(key), Unique: i.Unique, Metric: i.metric()})
 		}
 	}
 	if len(table.Columns) > 0 {

@@ -87,6 +87,8 @@ func (e *exposure) settle(p *policy) *rewrite.Table {
 		ID: r.id, Schema: r.Schema, Name: r.Name, PrimaryKey: e.Visible.PrimaryKey, Select: e.query,
 		Computed: r.Kind == view || virtual || foreign || r.RowSecurity,
 		Bare:     e.Whole() && len(family) == 1 && (r.Kind == plainTable || r.Kind == materialized) && !r.RowSecurity,
+
+		Approximate: r.hasApproximateIndex(),
 	}
 	// A view that reads something hidden may itself be what keeps rows from sight.
 	hidesRows := e.Filter != nil || r.Kind == view && slices.ContainsFunc(underneath, p.readsHidden)
@@ -108,6 +110,9 @@ func (e *exposure) settle(p *policy) *rewrite.Table {
 		a := e.attribute(visible.Name)
 		t := r.catalogue.types[a.Type]
 		column := rewrite.Column{Name: a.Name, Indexed: e.indexed(a)}
+		if table.Approximate {
+			column.Vector = a.vector(t)
+		}
 		if t.ungroupable() {
 			column.Ungroupable = t.plainer()
 		}

@@ -17,6 +17,7 @@ var allowedFunctions = sync.OnceValue(func() map[string]bool {
 		ltrim max min nullif octet_length printf quote random randomblob replace round rtrim sign soundex sqlite_version
 		substr substring trim typeof unhex unicode unistr unistr_quote unlikely upper zeroblob
 		regexp regexpi regexp_like regexp_replace regexp_substr
+		vec_distance_cosine vec_distance_ip vec_distance_l1 vec_distance_l2 vec_length
 		current_date current_time current_timestamp date datetime julianday strftime time timediff unixepoch
 		acos acosh asin asinh atan atan2 atanh cbrt ceil ceiling cos cosh cot degrees exp floor ln log log10 log2 mod pi pow
 		power radians sin sinh sqrt tan tanh trunc
@@ -56,5 +57,5 @@ const pure = sqlite3.DETERMINISTIC | sqlite3.INNOCUOUS
 // addFunctions adds what analysts expect and SQLite lacks. The driver's own percentiles, mode and regular expressions
 // can take any amount of Go's heap, so those are written here, within the sandbox's limit.
 func addFunctions(conn *sqlite3.Conn, b *sandbox) error {
-	return errors.Join(stats.Register(conn), addRanked(conn, b), addRegexps(conn))
+	return errors.Join(stats.Register(conn), addRanked(conn, b), addRegexps(conn), addVectors(conn))
 }

@@ -14,12 +14,17 @@ const (
 	Sample          = "sample"
 	Query           = "query"
 	Explain         = "explain"
+	Similar         = "similar"
 	Execute         = egress.WriteTool
 )
 
 type parameter struct {
 	name, kind, description string
 	required                bool
+	// items is the kind of an array's elements.
+	items string
+	// embeds marks a parameter that is offered only where there is an embedder.
+	embeds bool
 }
 
 type definition struct {
@@ -29,6 +34,19 @@ type definition struct {
 	needs egress.Exposure
 	// writes marks a tool that is offered only where a person confirms each use.
 	writes bool
+	// searches marks a tool that is offered only where there are vectors.
+	searches bool
+}
+
+// Terms are what decides which tools can be used.
+type Terms struct {
+	Mode egress.Mode
+	// Vectors says that there are some to search, and Embeds that there is an embedder.
+	Vectors, Embeds bool
+	// NoPlans says that the engine cannot explain.
+	NoPlans bool
+
+	supervised bool
 }
 
 var (
@@ -47,32 +65,31 @@ var definitions = []definition{
 	{name: Explain, description: "Show the shape of a query's plan without running it.", needs: egress.SawOutcomes,
 		parameters: []parameter{sqlParameter, connectionParameter}},
 	{name: ListConnections, description: "List the connections that can be used, with their SQL dialects."},
+	similarDefinition,
 	executeDefinition,
 }
 
-func (d definition) usable(mode egress.Mode, supervised bool) bool {
+func (d definition) usable(terms Terms) bool {
 	switch {
-	case d.writes && !supervised:
+	case d.writes && !terms.supervised, d.searches && !terms.Vectors, d.name == Explain && terms.NoPlans:
 		return false
 	case d.needs == egress.SawRows:
-		return !mode.StricterThan(egress.Ask)
+		return !terms.Mode.StricterThan(egress.Ask)
 	case d.needs == egress.SawOutcomes:
-		return !mode.StricterThan(egress.Never)
+		return !terms.Mode.StricterThan(egress.Never)
 	default:
 		return true
 	}
 }
 
-// Offered returns the reading tools that can be used under a mode.
-func Offered(mode egress.Mode) []egress.Tool { return offered(mode, false) }
-
-func offered(mode egress.Mode, supervised bool) (tools []egress.Tool) {
+// Offered returns the tools that can be used on these terms.
+func Offered(terms Terms) (tools []egress.Tool) {
 	for _, d := range definitions {
-		if d.name == Query && mode == egress.Sealed {
+		if d.name == Query && terms.Mode == egress.Sealed {
 			d.description = "Check that a read-only SQL query compiles, and name its columns. No row is returned."
 		}
-		if d.usable(mode, supervised) {
-			tools = append(tools, egress.Tool{Name: d.name, Description: d.description, Parameters: d.jsonSchema()})
+		if d.usable(terms) {
+			tools = append(tools, egress.Tool{Name: d.name, Description: d.description, Parameters: d.jsonSchema(terms)})
 		}
 	}
 	return tools
@@ -90,10 +107,11 @@ func find(name string) *definition {
 	return nil
 }
 
-func (d definition) jsonSchema() json.RawMessage {
+func (d definition) jsonSchema(terms Terms) json.RawMessage {
 	type property struct {
-		Type        string `json:"type"`
-		Description string `json:"description,omitempty"`
+		Type        string    `json:"type"`
+		Description string    `json:"description,omitempty"`
+		Items       *property `json:"items,omitempty"`
 	}
 	object := struct {
 		Type       string              `json:"type"`
@@ -101,7 +119,13 @@ func (d definition) jsonSchema() json.RawMessage {
 		Required   []string            `json:"required,omitempty"`
 	}{Type: "object", Properties: map[string]property{}}
 	for _, p := range d.parameters {
-		object.Properties[p.name] = property{Type: p.kind, Description: p.description}
+		described := property{Type: p.kind, Description: p.description}
+		if p.items != "" {
+			described.Items = &property{Type: p.items}
+		}
+		if !p.embeds || terms.Embeds {
+			object.Properties[p.name] = described
+		}
 		if p.required {
 			object.Required = append(object.Required, p.name)
 		}

@@ -12,7 +12,9 @@ import (
 
 	"github.com/paddock/paddock/internal/egress"
 	"github.com/paddock/paddock/internal/fault"
+	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/schema"
+	"github.com/paddock/paddock/internal/similar"
 	"github.com/paddock/paddock/internal/table"
 	"github.com/paddock/paddock/internal/words"
 )
@@ -33,6 +35,8 @@ type Set struct {
 	CompileOnly bool
 	// Supervisor confirms each statement that writes. With none, nothing can write.
 	Supervisor Supervisor
+	// Vectors offers similar, and NoPlans takes explain away.
+	Vectors, NoPlans bool
 
 	attempts []Attempt
 }
@@ -45,6 +49,8 @@ type Outcome struct {
 	SQL    string
 	Result *table.Result
 	Err    error
+	// Search is set, along with SQL, by the similar tool.
+	Search *similar.Search
 }
 
 // Arguments are those of every tool. Any others are ignored, so none can raise a cap.
@@ -55,6 +61,7 @@ type Arguments struct {
 	Column     string      `json:"column"`
 	Search     string      `json:"search"`
 	Limit      json.Number `json:"limit"`
+	searchArguments
 }
 
 // ParseArguments reads a call's JSON, allowing for the slips of small models.
@@ -101,14 +108,18 @@ func (s *Set) mode() egress.Mode {
 }
 
 // Offered returns the tools that Call accepts.
-func (s *Set) Offered() []egress.Tool { return offered(s.mode(), s.Supervisor != nil) }
+func (s *Set) Offered() []egress.Tool { return Offered(s.terms()) }
+
+func (s *Set) terms() Terms {
+	return Terms{Mode: s.mode(), Vectors: s.Vectors, Embeds: s.Gate.CanEmbed(), NoPlans: s.NoPlans, supervised: s.Supervisor != nil}
+}
 
 // Runs reports whether the query tool runs a statement, and does not just compile it.
 func (s *Set) Runs() bool { return s.mode() != egress.Sealed }
 
 // Call runs a tool. A failure is part of the outcome, since the model is told of it.
 func (s *Set) Call(ctx context.Context, name string, arguments Arguments) Outcome {
-	if tool := find(name); tool == nil || !tool.usable(s.mode(), s.Supervisor != nil) {
+	if tool := find(name); tool == nil || !tool.usable(s.terms()) {
 		return s.Invalid(fault.New(fault.NotFound, "there is no such tool; use query, with the argument sql"))
 	}
 	if arguments.Connection != "" && arguments.Connection != s.Database.Name {
@@ -136,10 +147,14 @@ func (s *Set) Call(ctx context.Context, name string, arguments Arguments) Outcom
 	if err != nil {
 		return s.Invalid(err)
 	}
-	if name == Describe {
+	switch name {
+	case Describe:
 		return Outcome{Text: s.Gate.Describe(catalog, found)}
+	case Similar:
+		return s.similar(ctx, catalog.Dialect, found, arguments)
+	default:
+		return s.sample(ctx, catalog.Dialect, found, arguments)
 	}
-	return s.sample(ctx, catalog.Dialect, found, arguments)
 }
 
 // Invalid is the outcome of a call that is wrong whatever the data.
@@ -177,10 +192,14 @@ func (s *Set) query(ctx context.Context, sql string) Outcome {
 	return outcome
 }
 
-func (s *Set) run(ctx context.Context, sql string) Outcome {
+func (s *Set) limits() fence.Limits {
 	limits := s.Database.Limits.OrDefaults()
 	limits.Timeout = min(limits.Timeout, MaxTimeout)
-	result, err := s.Database.query(ctx, Query, sql, limits)
+	return limits
+}
+
+func (s *Set) run(ctx context.Context, sql string) Outcome {
+	result, err := s.Database.query(ctx, Query, sql, s.limits())
 	if err != nil {
 		return s.failed(err)
 	}
@@ -197,7 +216,7 @@ func (s *Set) explain(ctx context.Context, sql string) Outcome {
 
 // sample writes its own statement from catalogue names, so nothing of the model's text is in it.
 func (s *Set) sample(ctx context.Context, dialect schema.Dialect, from *schema.Table, arguments Arguments) Outcome {
-	sql, rows := "SELECT * FROM "+dialect.QuoteTable(from), defaultSampleRows
+	sql, rows := "SELECT "+sampledColumns(dialect, from)+" FROM "+dialect.QuoteTable(from), defaultSampleRows
 	if arguments.Column != "" {
 		column, distance := words.Closest(arguments.Column, from.ColumnNames())
 		if from.Column(arguments.Column) != nil {

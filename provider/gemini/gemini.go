@@ -157,18 +157,45 @@ func (a *adapter) login(ctx context.Context) (http.Header, error) {
 	return header, nil
 }
 
+// routed returns the SDK's client, and a context in which it sends through this attempt's.
+func (a *adapter) routed(ctx context.Context, client *http.Client) (context.Context, *genai.Client, error) {
+	sdk, err := a.client()
+	if err != nil {
+		return ctx, nil, err
+	}
+	login, err := a.login(ctx)
+	return context.WithValue(ctx, routeKey{}, route{transport: client.Transport, login: login}), sdk, err
+}
+
 // Complete asks for no cache, as Gemini caches a repeated prefix unasked.
 func (a *adapter) Complete(ctx context.Context, request *egress.Request, onText func(string)) (*egress.Reply, error) {
 	return a.Call(ctx, request, onText, func(ctx context.Context, client *http.Client, onText func(string)) (*egress.Reply, error) {
-		sdk, err := a.client()
+		ctx, sdk, err := a.routed(ctx, client)
 		if err != nil {
 			return nil, err
 		}
-		login, err := a.login(ctx)
-		if err != nil {
-			return nil, err
-		}
-		ctx = context.WithValue(ctx, routeKey{}, route{transport: client.Transport, login: login})
 		return read(sdk.Models.GenerateContentStream(ctx, a.Model, contents(request), settings(request)), onText)
+	})
+}
+
+// Embed implements egress.EmbeddingAdapter.
+func (a *adapter) Embed(ctx context.Context, request *egress.EmbedRequest) ([]float32, error) {
+	if err := a.Start(ctx); err != nil {
+		return nil, err
+	}
+	config := &genai.EmbedContentConfig{}
+	if request.Dimensions() > 0 {
+		config.OutputDimensionality = new(int32(request.Dimensions()))
+	}
+	return a.CallEmbedder(ctx, request, func(ctx context.Context, client *http.Client) ([]float32, error) {
+		ctx, sdk, err := a.routed(ctx, client)
+		if err != nil {
+			return nil, err
+		}
+		reply, err := sdk.Models.EmbedContent(ctx, a.Model, genai.Text(request.Text()), config)
+		if err != nil || len(reply.Embeddings) == 0 || reply.Embeddings[0] == nil {
+			return nil, err
+		}
+		return reply.Embeddings[0].Values, nil
 	})
 }

@@ -3,6 +3,7 @@ package openai
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/paddock/paddock"
@@ -42,4 +43,9 @@ func NewCompatible(options Options) paddock.Provider {
 		APIKey:   strings.TrimSpace(options.APIKey),
 		Patience: wire.SelfHostedPatience,
 	}))
+}
+
+// Embed implements egress.EmbeddingAdapter.
+func (a *adapter) Embed(ctx context.Context, request *egress.EmbedRequest) ([]float32, error) {
+	return chat.Embed(ctx, a.Endpoint, request)
 }

@@ -36,6 +36,8 @@ type Statement struct {
 	Operators, Types []string
 	// Barriers and Shields count the mentions of tables that are behind one.
 	Barriers, Shields int
+	// Searches counts those that an index of vectors may serve.
+	Searches int
 
 	marked  []*Table
 	renamed []string
@@ -79,6 +81,7 @@ func rewrite(rules *Rules, sql string, options Options, noShields bool) (*Statem
 	if b.tables != s.tables || len(b.dottedNames) != s.dottedNames {
 		return nil, errUnfaithful
 	}
+	b.guardApproximate(tree)
 	if options.Barrier == nil {
 		options.Barrier = barrier
 	}
@@ -123,8 +126,13 @@ func (b *binder) confine(mention *reference, options Options) (err error) {
 	sql, guard := b.queryOf(mention), mention.table.Guard
 	var subquery *pg.SelectStmt
 	switch {
-	case guard == Open, options.ForPlan:
-	case guard != AtScan || mention.exposed || b.allExposed:
+	case guard == Open && !mention.searched, options.ForPlan:
+	case mention.nearest != nil:
+		sql = mention.nearest.behind(options.Barrier, quote(sql), cmp.Or(strings.Join(mention.copies, " AND "), "true"))
+		subquery, err = parse(sql)
+		b.result.Barriers++
+		b.result.Searches++
+	case guard != AtScan || mention.exposed || mention.searched || b.allExposed:
 		conditions, _ := b.narrowing(mention, nil)
 		sql = options.Barrier(quote(sql), cmp.Or(strings.Join(conditions, " AND "), "true")+mention.top)
 		subquery, err = parse(sql)

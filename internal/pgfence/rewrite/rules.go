@@ -55,6 +55,8 @@ type Table struct {
 	Computed bool
 	// Bare means that it is one stored table with nothing hidden, so that a plan may say how it is read.
 	Bare bool
+	// Approximate means that it has an index of vectors.
+	Approximate bool
 	// Select returns the query for the visible columns and rows. The placeholder for a viewer's attribute comes from bind.
 	// If marked, which only an AtScan table is, the query ends with the VisibleColumn.
 	Select func(bind func(attribute string) string, marked bool) string
@@ -68,6 +70,8 @@ type Column struct {
 	Indexed bool
 	// Ungroupable is its type, in SQL, if that has no equality.
 	Ungroupable string
+	// Vector is set for vectors of a fixed length, in an Approximate table.
+	Vector *Vector
 }
 
 // Guard says what keeps a statement's expressions away from a table's hidden rows.

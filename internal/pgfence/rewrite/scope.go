@@ -20,6 +20,9 @@ type reference struct {
 	copies []string
 	// top is an ORDER BY and LIMIT to repeat after them.
 	top string
+	// searched means that its query wants the rows nearest to a vector, and nearest is set if an index may find them.
+	searched bool
+	nearest  *nearest
 	// selective means that one of them looks rows up by an index.
 	selective bool
 	links     []link

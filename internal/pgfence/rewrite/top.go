@@ -19,12 +19,16 @@ func (b *binder) copyTop(statement *pg.SelectStmt, here *scope, output *source) 
 		!holds(&pg.List{Items: statement.TargetList}, func(node any) bool {
 			return is[*pg.FuncCall](node) || is[*pg.JsonAggConstructor](node) || is[*pg.A_Indirection](node)
 		})
-	if !onlyPicks || output.vague() || mention.table.Guard == Sealed || len(mention.copies) != len(conjuncts(statement.WhereClause)) ||
+	if !onlyPicks || output.vague() || mention.table.Guard == Sealed ||
 		count.GetIval() <= 0 || statement.LimitOffset != nil && offset.GetIval() <= 0 || statement.LimitOption != pg.LimitOption_LIMIT_OPTION_COUNT {
 		return
 	}
+	rows := int64(count.Ival) + int64(offset.GetIval())
+	if b.copyNearest(statement, mention, output, rows); len(mention.copies) != len(conjuncts(statement.WhereClause)) {
+		return
+	}
 	keys := each(statement.SortClause, func(node *pg.Node) string { return b.sortKey(node.GetSortBy(), mention, output) }, ", ")
-	mention.top = enclose(" ORDER BY ", keys, " LIMIT "+strconv.FormatInt(int64(count.Ival)+int64(offset.GetIval()), 10))
+	mention.top = enclose(" ORDER BY ", keys, " LIMIT "+strconv.FormatInt(rows, 10))
 }
 
 func (b *binder) sortKey(key *pg.SortBy, mention *reference, output *source) string {

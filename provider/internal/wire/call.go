@@ -43,7 +43,6 @@ func (e Endpoint) Call(ctx context.Context, request *egress.Request, onText func
 	if err := e.checkAddress(); err != nil {
 		return nil, err
 	}
-	timing := e.timing(ctx)
 	shown := false
 	show := func(text string) {
 		if text != "" && onText != nil {
@@ -51,21 +50,34 @@ func (e Endpoint) Call(ctx context.Context, request *egress.Request, onText func
 			onText(text)
 		}
 	}
+	var reply *egress.Reply
+	worthRetrying := func(err error) bool { return !shown && passing(err) }
+	err := e.retry(ctx, request.Client(nil).Transport, len(request.Tools()) > 0, worthRetrying, func(ctx context.Context, client *http.Client) (err error) {
+		reply, err = attempt(ctx, client, show)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return settle(request, reply), nil
+}
+
+func (e Endpoint) retry(ctx context.Context, via http.RoundTripper, offeredTools bool, worthRetrying func(error) bool, attempt func(context.Context, *http.Client) error) error {
+	timing := e.timing(ctx)
 	for try := 1; ; try++ {
-		watched, watch := e.watch(ctx, request.Client(nil).Transport, timing.Patience)
-		reply, err := attempt(watched, &http.Client{Transport: watch}, show)
-		if err = watch.finish(err); err == nil {
-			return settle(request, reply), nil
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if try == Attempts || shown || !passing(err) {
-			return nil, e.explain(err, len(request.Tools()) > 0)
+		watched, watch := e.watch(ctx, via, timing.Patience)
+		err := watch.finish(attempt(watched, &http.Client{Transport: watch}))
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case try == Attempts || !worthRetrying(err):
+			return e.explain(err, offeredTools)
 		}
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		case <-time.After(timing.wait(err, try)):
 		}
 	}
