@@ -27,6 +27,11 @@ type Driver interface {
 	Close() error
 }
 
+// Loader is a driver that may have to read its data in before a statement. That time does not count as the statement's.
+type Loader interface {
+	Load(ctx context.Context) error
+}
+
 // ErrStale is what a driver returns, before any output, when the schema is no longer the one that the statement's plan
 // was made for. The fence then makes a new plan and tries again.
 var ErrStale = errors.New("the schema changed")

@@ -156,6 +156,11 @@ func (f *Fence) run(ctx context.Context, statement Statement, timeout time.Durat
 	if err := f.screen(statement.sql); err != nil {
 		return err
 	}
+	if loader, ok := f.driver.(Loader); ok {
+		if err := loader.Load(ctx); err != nil {
+			return fault.From(err)
+		}
+	}
 	timeout = Limits{Timeout: timeout}.OrDefaults().Timeout
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

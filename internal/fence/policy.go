@@ -18,6 +18,8 @@ type Policy struct {
 	Hide map[string]string
 	// HideCredentials also hides every column that is named like a credential.
 	HideCredentials bool
+	// HideFromData also hides each table and column that was found by looking at the data, unless Tables lists it.
+	HideFromData bool
 	// Functions are allowed besides the engine's own list of pure functions. The operator vouches for them.
 	Functions []string
 

@@ -39,7 +39,7 @@ func resolve(policy Policy, source *schema.Catalog) (*resolution, error) {
 	}
 	for _, table := range source.Tables {
 		rule, listed := rules[table]
-		if hidden[table] || !listed && !policy.ShowUnlisted {
+		if hidden[table] || !listed && (!policy.ShowUnlisted || policy.HideFromData && table.FromData) {
 			continue
 		}
 		shown := &shownTable{rule: rule, listed: listed}
@@ -51,6 +51,9 @@ func resolve(policy Policy, source *schema.Catalog) (*resolution, error) {
 		}
 		if policy.HideCredentials {
 			r.hideCredentials(table, shown)
+		}
+		if policy.HideFromData && rule.Columns == nil {
+			maps.DeleteFunc(shown.columns, func(name string, _ bool) bool { return table.Column(name).FromData })
 		}
 		if len(shown.columns) > 0 {
 			r.shown[table.ID()] = shown

@@ -29,6 +29,8 @@ type Table struct {
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
 	Indexes     []Index      `json:"indexes,omitempty"`
 
+	// FromData means that the table was found by looking at the data, as a Redis prefix is.
+	FromData bool `json:"-"`
 	// Lineage is set when the rows come from other tables: a view, a partition or its parent, a full-text index.
 	Lineage *Lineage `json:"-"`
 	// Native is the engine's own detail. The fence leaves it out of the visible catalogue.
@@ -45,6 +47,9 @@ type Column struct {
 	// Labels are an enum's members, where Type does not list them.
 	Labels []string `json:"labels,omitempty"`
 
+	// FromData means that the column was found by looking at the data, as a JSON key is; TypeFromData, that its type was.
+	FromData     bool `json:"-"`
+	TypeFromData bool `json:"-"`
 	// Lineage is set for a generated column.
 	Lineage *Lineage `json:"-"`
 	// Native is the engine's own detail. The fence leaves it out of the visible catalogue.
