@@ -65,6 +65,10 @@ func (s *source) describe(r *relation) ([]column, error) {
 	if columns, done := s.columns[r]; done {
 		return columns, nil
 	}
+	if s.fed != nil {
+		s.columns[r] = s.describeFed(r)
+		return s.columns[r], nil
+	}
 	var columns []column
 	keyed := r.rowKey() != nil
 	for _, c := range r.Source.Columns {

@@ -36,6 +36,7 @@ func Open(path string) (fence.Driver, error) {
 // driver is a bounded pool of sessions on one file.
 type driver struct {
 	file  databaseFile
+	feed  Feed          // if not nil, it takes the file's place
 	slots chan struct{} // holds a token for each session in use
 
 	mutex  sync.Mutex
@@ -52,9 +53,10 @@ func newDriver(path string) (*driver, error) {
 	if err != nil {
 		return nil, fault.New(fault.Config, "cannot find %q: %w", path, err)
 	}
-	sessions := min(max(2*runtime.GOMAXPROCS(0), 4), 16)
-	return &driver{file: databaseFile{path: absolute, given: path}, slots: make(chan struct{}, sessions)}, nil
+	return &driver{file: databaseFile{path: absolute, given: path}, slots: newSlots()}, nil
 }
+
+func newSlots() chan struct{} { return make(chan struct{}, min(max(2*runtime.GOMAXPROCS(0), 4), 16)) }
 
 func (d *driver) Inspect(ctx context.Context) (catalog *schema.Catalog, err error) {
 	err = d.withSession(ctx, nil, func(s *session) error {
@@ -73,7 +75,7 @@ func (d *driver) Version(ctx context.Context) (version string, err error) {
 }
 
 func (d *driver) Accept(ctx context.Context, plan *fence.Plan) error {
-	return d.withSession(ctx, nil, func(s *session) error { return s.source.checkFilters(d.layoutOf(plan)) })
+	return d.withSession(ctx, plan, func(s *session) error { return s.source.checkFilters(d.layoutOf(plan)) })
 }
 
 func (d *driver) Compile(ctx context.Context, statement fence.Statement) (columns []table.Column, err error) {
@@ -147,16 +149,21 @@ func (d *driver) withSession(ctx context.Context, plan *fence.Plan, do func(*ses
 		if s.source == nil {
 			opened++
 		}
-		if err := d.lend(ctx, s, do); !errors.Is(err, errOutdated) {
+		if err := d.lend(ctx, s, plan, do); !errors.Is(err, errOutdated) {
 			return err
 		}
 	}
 	return fault.New(fault.Failed, "the file %q keeps being replaced; try again when that has finished", d.file.given)
 }
 
-func (d *driver) lend(ctx context.Context, s *session, do func(*session) error) error {
+func (d *driver) lend(ctx context.Context, s *session, plan *fence.Plan, do func(*session) error) error {
 	defer d.release(s)
-	return s.transact(ctx, d.file, do)
+	return s.transact(ctx, func() (*source, error) {
+		if d.feed != nil {
+			return openFedSource(&s.sandbox, d.feed, plan.Source)
+		}
+		return openSource(&s.sandbox, d.file)
+	}, do)
 }
 
 func (d *driver) take(plan *fence.Plan) (*session, error) {
@@ -169,7 +176,7 @@ func (d *driver) take(plan *fence.Plan) (*session, error) {
 		last := len(d.idle) - 1
 		s := d.idle[last]
 		d.idle = d.idle[:last]
-		if plan == nil || s.mirror == nil || s.source.layout.plan == plan {
+		if plan == nil || s.serves(plan) {
 			return s, nil
 		}
 		s.close()

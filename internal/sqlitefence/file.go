@@ -65,6 +65,8 @@ func (f databaseFile) explain(err error) error {
 	}
 	is := func(code error) bool { return errors.Is(err, code) }
 	switch {
+	case f.path == "": // a feed, whose own errors do not come this way
+		return fault.New(fault.Failed, "a row filter failed while rows were read; the operator can find the cause by running it as a query with no fence")
 	case is(sqlite3.BUSY), is(sqlite3.LOCKED), is(sqlite3.PROTOCOL):
 		return fault.New(fault.Failed, "the database file %q is locked by a program that is writing to it; "+
 			"try again, or switch the database to WAL mode, in which readers never wait", f.given)

@@ -9,7 +9,7 @@ import (
 // gatheringIndexes returns, narrowest first, the indexes in which a filtered table's visible rows lie together, with no
 // hidden row among them: those on (tenant_id, …) under the filter tenant_id = :tenant. It looks at the schema only.
 func (s *source) gatheringIndexes(r *relation) ([]*index, error) {
-	if r.pinned == nil || r.root == 0 {
+	if r.pinned == nil || r.root == 0 || r.fed != nil {
 		return nil, nil
 	}
 	collations := map[string]string{}

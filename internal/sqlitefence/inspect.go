@@ -22,6 +22,8 @@ type storage struct {
 	// clustered is the primary key of a WITHOUT ROWID table, whose tree is the table. It is also among the indexes.
 	clustered *index
 	indexes   []*index
+	// fed is set for a table whose rows a feed supplies.
+	fed *fedTable
 }
 
 type index struct {

@@ -44,6 +44,9 @@ func (s *source) settle(a *access) (err error) {
 }
 
 func (s *source) choose(a *access, sql string) (choice, error) {
+	if a.relation.fed != nil {
+		return s.chooseFed(a, sql)
+	}
 	if a.relation.root == 0 {
 		orderBy, err := s.keylessOrder(a, sql)
 		return choice{orderBy: orderBy}, err

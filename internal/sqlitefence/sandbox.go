@@ -34,6 +34,8 @@ type sandbox struct {
 	held int
 	// spills are the temporary files that it holds outside SQLite.
 	spills []vfs.File
+	// endings release what it holds of a feed.
+	endings []func()
 	// spoiled is set when a connection was left half changed.
 	spoiled bool
 	closed  bool
@@ -169,7 +171,10 @@ func (b *sandbox) endStatement() {
 	for _, file := range b.spills {
 		_ = file.Close() // its content is not wanted
 	}
-	b.held, b.spills = 0, nil
+	for _, end := range b.endings {
+		end()
+	}
+	b.held, b.spills, b.endings = 0, nil, nil
 }
 
 // stackExhausted reports whether a panic came from SQLite's own stack, which grows down towards address 0.

@@ -10,6 +10,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/paddock/paddock/internal/fault"
+	"github.com/paddock/paddock/internal/fence"
 )
 
 // errOutdated means that the file or its schema changed under a session, which must be replaced.
@@ -26,7 +27,7 @@ type session struct {
 }
 
 // transact calls do within one read transaction, which the end of ctx stops.
-func (s *session) transact(ctx context.Context, file databaseFile, do func(*session) error) (err error) {
+func (s *session) transact(ctx context.Context, open func() (*source, error), do func(*session) error) (err error) {
 	s.sound = false
 	// A fault is how the sandbox stops SQLite in the middle of a function.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -39,14 +40,14 @@ func (s *session) transact(ctx context.Context, file databaseFile, do func(*sess
 	}()
 
 	if s.source == nil {
-		if s.source, err = openSource(&s.sandbox, file); err != nil {
+		if s.source, err = open(); err != nil {
 			return err
 		}
 	}
 	if err := s.source.begin(); err != nil {
 		return err
 	}
-	err = do(s)
+	err = s.source.fed.explain(do(s))
 	s.sandbox.endStatement()
 	s.sound = s.source.end() == nil
 	return err
@@ -83,6 +84,14 @@ func (s *session) adopt(l *layout) error {
 	s.source.layout = l
 	s.mirror = m
 	return nil
+}
+
+// serves reports whether the session is behind the plan, or could be put there.
+func (s *session) serves(plan *fence.Plan) bool {
+	if s.mirror != nil {
+		return s.source.layout.plan == plan
+	}
+	return s.source.fed == nil || s.source.version == plan.Source.Version
 }
 
 func (s *session) reusable() bool { return s.sound && s.sandbox.reusable() }

@@ -26,6 +26,8 @@ type source struct {
 	sandbox  *sandbox
 	file     databaseFile
 	encoding string
+	// fed is set where a feed's virtual tables take the place of the file.
+	fed *feeding
 	// alias is the file's schema name. Only SQL that paddock wrote can contain it.
 	alias string
 	// snapshot is the file's real path, if it is being read without locks.
@@ -111,6 +113,9 @@ func (s *source) seal() (err error) {
 
 // begin starts the read transaction. It is a guarantee that the schema is then the one that s.version names.
 func (s *source) begin() error {
+	if s.fed != nil {
+		return s.beginFeeding()
+	}
 	stat, err := s.file.stat()
 	if err != nil {
 		return err

@@ -142,7 +142,19 @@ func (x *transientIndex) find(terms []term, arguments []sqlite3.Value) int32 {
 		}
 		hash = mix(hash, hashValue(arguments[i]))
 	}
+	return x.first(hash)
+}
+
+func (x *transientIndex) first(hash uint32) int32 {
 	return x.seek(x.buckets[hash&uint32(len(x.buckets)-1)]-1, hash)
+}
+
+// release gives back the memory of an index that will not be used.
+func (x *transientIndex) release() {
+	x.sandbox.hold(-heldRowBytes * len(x.rows))
+	for _, b := range x.blocks {
+		x.sandbox.hold(-cap(b.data))
+	}
 }
 
 func (x *transientIndex) next(row int32) int32 { return x.seek(x.rows[row].next, x.rows[row].hash) }

@@ -122,6 +122,18 @@ func appendValue(packed []byte, v sqlite3.Value) []byte {
 	return append(binary.LittleEndian.AppendUint32(packed, uint32(len(content))), content...)
 }
 
+// pack is appendValue for a copy.
+func (v value) pack(packed []byte) []byte {
+	switch packed = append(packed, byte(v.kind)); v.kind {
+	case sqlite3.INTEGER, sqlite3.FLOAT:
+		return binary.LittleEndian.AppendUint64(packed, uint64(v.number))
+	case sqlite3.TEXT, sqlite3.BLOB:
+		return append(binary.LittleEndian.AppendUint32(packed, uint32(len(v.bytes))), v.bytes...)
+	default:
+		return packed
+	}
+}
+
 // skipValues returns what follows the first n packed values.
 func skipValues(packed []byte, n int) []byte {
 	for range n {

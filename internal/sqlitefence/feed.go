@@ -1,0 +1,129 @@
+package sqlitefence
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/paddock/paddock/internal/fence"
+	"github.com/paddock/paddock/internal/schema"
+	"github.com/paddock/paddock/internal/table"
+)
+
+// Feed is a store with no SQL of its own, whose tables take the place of a file's. It is given no SQL and enforces
+// nothing. Its errors reach viewers, so they must quote nothing that it holds.
+type Feed interface {
+	// Catalog returns every table, each made with FedTable. It is called before every statement.
+	Catalog(ctx context.Context) (*schema.Catalog, error)
+	// Begin starts the reading for one statement. It is to tell hold of the memory that it takes and gives back, and
+	// to fail with the error that hold returns.
+	Begin(ctx context.Context, hold func(bytes int) error) Reading
+	Close() error
+}
+
+// Reading is one statement's use of a feed. Several of its sequences can be under way at once, on one goroutine.
+type Reading interface {
+	// Rows yields a value for each requested column: nil, or an int64, float64, string or []byte. Rows come in SQLite's
+	// order of the primary key's first column, and then in an order that follows from the rest of that key.
+	Rows(request Request) iter.Seq2[[]any, error]
+	// SearchesPerScan returns about how many searches of the table cost as much as reading all of it.
+	SearchesPerScan(detail any) int
+	End()
+}
+
+// Request asks for some of a table.
+type Request struct {
+	// Detail is what was given to FedTable.
+	Detail  any
+	Columns []string
+	// By, if set, is a searchable column. Rows in which it does not equal Value may be left out.
+	By    string
+	Value any
+}
+
+// fedTable is what the source knows of a feed's table.
+type fedTable struct {
+	detail     any
+	searchable []string
+}
+
+// FedTable prepares a table for a feed's catalogue. It needs a primary key, and each searchable column must stand for
+// that key's first column. A column of LooseType holds what Loose or Exact return.
+func FedTable(t *schema.Table, searchable []string, detail any) {
+	const noPage = -1
+	stored := &storage{root: noPage, virtual: true, clustered: &index{}, fed: &fedTable{detail: detail, searchable: searchable}}
+	for _, name := range searchable {
+		key := []keyColumn{{name: name, collation: "binary"}}
+		stored.indexes = append(stored.indexes, &index{root: noPage, unique: len(t.PrimaryKey) == 1, key: key, mentions: []string{name}})
+	}
+	t.Native = stored
+}
+
+// fedDriver has only the methods of fence.Driver, so it is no fence.Writer.
+type fedDriver struct {
+	sessions *driver
+	feed     Feed
+	// replanned holds the contexts of the statements that have had their one ErrStale.
+	replanned sync.Map
+}
+
+// OpenFeed returns a driver that puts the feed's tables behind the fence.
+func OpenFeed(feed Feed) fence.Driver {
+	return &fedDriver{sessions: &driver{feed: feed, slots: newSlots()}, feed: feed}
+}
+
+func (d *fedDriver) Inspect(ctx context.Context) (*schema.Catalog, error) { return d.feed.Catalog(ctx) }
+
+func (d *fedDriver) Version(ctx context.Context) (string, error) {
+	catalog, err := d.feed.Catalog(ctx)
+	if err != nil {
+		return "", err
+	}
+	return catalog.Version, nil
+}
+
+func (d *fedDriver) Accept(ctx context.Context, plan *fence.Plan) error {
+	return d.sessions.Accept(ctx, plan)
+}
+
+func (d *fedDriver) Compile(ctx context.Context, statement fence.Statement) ([]table.Column, error) {
+	if err := d.checkFresh(ctx, statement); err != nil {
+		return nil, err
+	}
+	return d.sessions.Compile(ctx, statement)
+}
+
+func (d *fedDriver) Query(ctx context.Context, statement fence.Statement, sink table.Sink) error {
+	if err := d.checkFresh(ctx, statement); err != nil {
+		return err
+	}
+	return d.sessions.Query(ctx, statement, sink)
+}
+
+func (d *fedDriver) Explain(ctx context.Context, statement fence.Statement) (string, error) {
+	if err := d.checkFresh(ctx, statement); err != nil {
+		return "", err
+	}
+	return d.sessions.Explain(ctx, statement)
+}
+
+func (d *fedDriver) Close() error { return errors.Join(d.sessions.Close(), d.feed.Close()) }
+
+// checkFresh asks for a new plan at most once a statement, since names that are found in data may never stop changing.
+// An older plan is still safe: it reads only the names that it has.
+func (d *fedDriver) checkFresh(ctx context.Context, statement fence.Statement) error {
+	if _, again := d.replanned.Load(ctx); again {
+		return nil
+	}
+	version, err := d.Version(ctx)
+	if err != nil || version == statement.Plan().Source.Version {
+		return err
+	}
+	d.replanned.Store(ctx, true)
+	context.AfterFunc(ctx, func() { d.replanned.Delete(ctx) })
+	return fence.ErrStale
+}
+
+func (t *fedTable) searches(column string) bool { return slices.Contains(t.searchable, column) }
