@@ -1,0 +1,156 @@
+package redisfeed
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/paddock/paddock/internal/fence"
+	"github.com/paddock/paddock/internal/sqlitefence"
+)
+
+// emit yields a key's rows.
+func (w *walk) emit(e *entry) error {
+	if !e.settled || e.kind == gone {
+		return nil
+	}
+	content := e.content
+	e.content = nil
+	w.startRow(e)
+	switch {
+	case w.spread[e.kind]:
+		return w.emitParts(e, content)
+	case e.kind == str && w.wantsValue:
+		w.setLoose(colValue, text(content))
+	case e.kind == hash && w.wantsOthers:
+		w.setFields(content)
+	case e.kind == hash:
+		values := items(content)
+		for _, column := range w.columns {
+			if _, isField := w.fields[column]; isField && len(values) > 0 {
+				if values[0] != nil {
+					w.setLoose(column, text(values[0]))
+				}
+				values = values[1:]
+			}
+		}
+	}
+	return w.finishRow()
+}
+
+func (w *walk) startRow(e *entry) {
+	for i, column := range w.columns {
+		switch column {
+		case colKey:
+			w.row[i] = plain(e.key)
+		case colID:
+			w.row[i] = sqlitefence.Exact(e.key[len(w.prefix)+1:])
+		case colType:
+			w.row[i] = string(e.kind)
+		case colTTL:
+			w.row[i] = e.ttl
+		default:
+			w.row[i] = nil
+		}
+	}
+}
+
+func (w *walk) finishRow() error {
+	if !w.yield(w.row) {
+		return errEnough
+	}
+	return nil
+}
+
+func (w *walk) set(column string, value any) {
+	if i := slices.Index(w.columns, column); i >= 0 {
+		w.row[i] = value
+	}
+}
+
+func (w *walk) setLoose(column, raw string) { w.setAs(column, raw, sqlitefence.Loose) }
+
+func (w *walk) setAs(column, raw string, typed func(string) any) {
+	if w.text[column] {
+		typed = plain
+	}
+	w.set(column, typed(raw))
+}
+
+// plain returns text, or bytes if they are not UTF-8.
+func plain(raw string) any {
+	if utf8.ValidString(raw) {
+		return raw
+	}
+	return []byte(raw)
+}
+
+// setFields fills the columns from a list of fields and values. Whether a field goes into the other column follows
+// from its name and the policy, never from what else the database holds.
+func (w *walk) setFields(reply any) {
+	others := map[string]any{}
+	for field, value := range pairs(reply) {
+		for _, column := range w.columns {
+			if reads, ok := w.fields[column]; ok && reads == field {
+				w.setLoose(column, text(value))
+			}
+		}
+		if w.wantsOthers && fieldLooksLikeValue(field) && !w.named.covers(field) && !w.withholds(field) {
+			others[forJSON(field)] = sqlitefence.Loose(forJSON(text(value)))
+		}
+	}
+	if len(others) > 0 {
+		encoded, _ := json.Marshal(others) // strings and finite numbers always encode
+		w.set(colOther, string(encoded))
+	}
+}
+
+func (w *walk) withholds(field string) bool {
+	return w.hidesCredentials && fence.NamedLikeCredential(field)
+}
+
+func forJSON(raw string) string {
+	if utf8.ValidString(raw) {
+		return raw
+	}
+	return fmt.Sprintf(`\x%x`, raw)
+}
+
+func (w *walk) emitItem(position int, item any) error {
+	w.set(colPosition, int64(position))
+	w.setLoose(colValue, text(item))
+	return w.finishRow()
+}
+
+func (w *walk) emitEntry(e *entry, entry any) error {
+	id, fields := headed(entry)
+	w.startRow(e)
+	w.set(colEntry, id)
+	stamp, _, _ := strings.Cut(id, "-")
+	if milliseconds, err := strconv.ParseInt(stamp, 10, 64); err == nil {
+		w.set(colTime, time.UnixMilli(milliseconds).UTC().Format("2006-01-02 15:04:05.000"))
+	}
+	w.setFields(fields)
+	return w.finishRow()
+}
+
+func (w *walk) emitMember(k kind, m member) error {
+	switch k {
+	case hash:
+		w.setAs(colField, m.name(), sqlitefence.Exact)
+		if w.set(colValue, nil); w.wantsValue && !w.withholds(m.name()) {
+			w.setLoose(colValue, m.value())
+		}
+	case sortedSet:
+		score, _ := strconv.ParseFloat(m.value(), 64) // the server wrote it
+		w.set(colScore, score)
+		fallthrough
+	default:
+		w.setAs(colMember, m.name(), sqlitefence.Exact)
+	}
+	return w.finishRow()
+}
