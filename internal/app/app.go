@@ -81,6 +81,8 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		if !settings.SendRows.Valid() || !options.SendRows.Valid() {
 			return nil, fault.New(fault.Config, "send_rows must be always, ask, never or sealed")
 		}
+		// Which tables and columns exist must then not depend on the data.
+		settings.Policy.HideFromData = settings.SendRows == egress.Sealed || options.SendRows == egress.Sealed
 		a.connections[name] = &connection{Connection: settings, name: name, opening: make(chan struct{}, 1)}
 	}
 	var err error
