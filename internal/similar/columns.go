@@ -21,7 +21,9 @@ type declared struct {
 }
 
 func typeOf(column schema.Column) (t declared) {
-	t.name = column.Type
+	if t.name = column.Type; strings.HasSuffix(t.name, "[]") {
+		return declared{name: "array"}
+	}
 	if dot := strings.LastIndex(t.name, "."); dot >= 0 {
 		t.schema, t.name = t.name[:dot], t.name[dot+1:]
 	}
