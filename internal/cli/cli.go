@@ -92,8 +92,10 @@ func (p *program) root() *cobra.Command {
 		p.logCommand(),
 		p.mcpCommand(),
 		p.queryCommand(),
+		p.rulesCommand(),
 		p.schemaCommand(),
 		p.serveCommand(),
+		p.similarCommand(),
 		p.verifiedCommand(),
 	)
 	return root
