@@ -16,60 +16,71 @@ import (
 //
 //  1. The text has compiled on the mirror, and each table that it named there has a view of that name and those columns
 //     here. So every name means the same, and none reaches the file's own tables.
-//  2. The view of a filtered table is a barrier with a fixed order. The view of any other can only be flattened into
-//     reads of visible columns, which cannot fail in a way that depends on hidden ones.
+//  2. The view of a filtered table is a barrier with a fixed order, or else a guard has read the bytecode. The view of any
+//     other can only be flattened into reads of visible columns, which cannot fail in a way that depends on hidden ones.
 //  3. The bytecode opens no tree but those of such tables, and walks none whose order says something hidden.
 //
 // Anything else runs on the mirror.
 
-// suitsSource is a matter of speed alone. A barrier can only be read from start to end, so a filtered table suits only
-// a statement that would have done so on the mirror too.
-func (q *query) suitsSource() bool {
+// A route returns what to run on the source for a statement, and its program. That is nil if it is not safe to run.
+type route func() (sql string, compiled *program)
+
+// fastRoute is a matter of speed alone, and returns nil for the mirror. A barrier can only be read from start to end, so
+// it suits only a statement that would have read its filtered tables so on the mirror too.
+func (q *query) fastRoute() route {
 	searches := func(a *access) bool {
 		return a.relation.Filter != nil && (a.indexed || slices.ContainsFunc(a.terms, term.isProbe))
 	}
 	switch {
 	case q.withheld:
-		return true
+		return q.behindBarriers
 	case len(q.accesses) == 0, len(q.accesses) == 1 && (q.accesses[0].unique || searches(q.accesses[0])):
-		return false
+		return nil
 	case slices.ContainsFunc(q.accesses, func(a *access) bool { return !a.relation.direct }):
-		return false
+		return nil
 	case !slices.ContainsFunc(q.accesses, searches):
-		return true
+		return q.behindBarriers
 	}
 	plan, err := q.plan()
-	return err == nil && !slices.ContainsFunc(plan, func(step planStep) bool { return step.access != nil && searches(step.access) })
+	if err == nil && !slices.ContainsFunc(plan, func(step planStep) bool { return step.access != nil && searches(step.access) }) {
+		return q.behindBarriers
+	}
+	return q.mergedIfFaster
 }
 
-// runOnSource does nothing, and reports so, unless the statement is safe to run there.
-func (q *query) runOnSource(sink table.Sink) (ran bool, err error) {
+func (q *query) behindBarriers() (string, *program) {
+	return q.statement.SQL(), q.source.admitted(q.statement.SQL())
+}
+
+// admitted compiles a viewer's text on the views, and returns nil unless the layout admits its bytecode.
+func (s *source) admitted(sql string) *program {
+	compiled, err := readProgram(s.conn, sql)
+	if err != nil || !s.layout.admits(compiled) {
+		return nil
+	}
+	return compiled
+}
+
+// runOnSource does nothing, and reports so, unless the statement is safe to run by that route.
+func (q *query) runOnSource(by route, sink table.Sink) (ran bool, err error) {
 	s := q.source
 	if err := s.defineViews(); err != nil {
 		return true, s.file.explain(err)
 	}
 	s.judging = true
 	defer func() { s.judging = false }()
-	stmt, filters := s.prepareDirect(q.statement.SQL())
-	if stmt == nil {
+	sql, compiled := by()
+	if compiled == nil {
 		return false, nil
 	}
+	stmt, _, err := s.conn.Prepare(sql)
+	if err != nil {
+		return false, nil //nolint:nilerr // the mirror has compiled it, and runs it
+	}
+	filters := slices.ContainsFunc(compiled.trees, func(t openedTree) bool { return s.layout.trees[t.root].filtering })
 	err = q.deliver(stmt, sink, func(err error) error { return q.directError(err, filters) })
 	_ = stmt.Close() // it can only repeat err
 	return true, err
-}
-
-// prepareDirect compiles a viewer's text on the views, and returns nil unless the layout admits its bytecode.
-// It also reports whether the statement runs a row filter.
-func (s *source) prepareDirect(sql string) (stmt *sqlite3.Stmt, filters bool) {
-	compiled, err := readProgram(s.conn, sql)
-	if err != nil || !s.layout.admits(compiled) {
-		return nil, false
-	}
-	if stmt, _, err = s.conn.Prepare(sql); err != nil {
-		return nil, false
-	}
-	return stmt, slices.ContainsFunc(compiled.trees, func(t openedTree) bool { return s.layout.trees[t.root].filtering })
 }
 
 // directError words an error from the fast path. The viewer's expressions saw only visible values, but a row filter

@@ -2,16 +2,23 @@ package sqlitefence
 
 import "github.com/ncruces/go-sqlite3"
 
-// program is what a statement's bytecode does with the database.
+// program is a statement's bytecode, and what that does with the database.
 type program struct {
-	trees []openedTree
+	instructions []instruction
+	trees        []openedTree
 	// buildsIndex is whether it builds an automatic index.
 	buildsIndex bool
 }
 
+type instruction struct {
+	opcode     string
+	p1, p2, p3 int
+	p4         string
+}
+
 // openedTree is a table or index that a program opens.
 type openedTree struct {
-	database, root int
+	cursor, database, root int
 	// walked is false when the program only counts the tree's entries, so that their order cannot show.
 	walked bool
 }
@@ -21,19 +28,20 @@ const attachedDatabase = 2
 
 // readProgram compiles sql without running it.
 func readProgram(conn *sqlite3.Conn, sql string) (*program, error) {
-	const opcode, p1, p2, p3 = 1, 2, 3, 4
 	p := &program{}
 	justOpened := -1 // the cursor that the previous instruction opened
 	err := forEach(conn, "EXPLAIN "+sql, func(row *sqlite3.Stmt) {
+		in := instruction{opcode: row.ColumnText(1), p1: row.ColumnInt(2), p2: row.ColumnInt(3), p3: row.ColumnInt(4), p4: row.ColumnText(5)}
+		p.instructions = append(p.instructions, in)
 		cursor := justOpened
 		justOpened = -1
-		switch string(row.ColumnRawText(opcode)) {
+		switch in.opcode {
 		case "OpenRead", "ReopenIdx":
-			p.trees = append(p.trees, openedTree{database: row.ColumnInt(p3), root: row.ColumnInt(p2), walked: true})
-			justOpened = row.ColumnInt(p1)
+			p.trees = append(p.trees, openedTree{cursor: in.p1, database: in.p3, root: in.p2, walked: true})
+			justOpened = in.p1
 		case "Count":
 			// A bare count(*) opens a tree, counts and closes it. P3 is set when the count is an estimate for something else.
-			if row.ColumnInt(p1) == cursor && row.ColumnInt(p3) == 0 {
+			if in.p1 == cursor && in.p3 == 0 {
 				p.trees[len(p.trees)-1].walked = false
 			}
 		case "OpenAutoindex":

@@ -57,11 +57,11 @@ func (q *query) run(sink table.Sink) error {
 	if err := q.source.assertQueryOnly(); err != nil {
 		return err
 	}
-	switch {
-	case q.countsFilteredRows():
+	if q.countsFilteredRows() {
 		return q.runCount(sink)
-	case q.suitsSource():
-		if ran, err := q.runOnSource(sink); ran {
+	}
+	if by := q.fastRoute(); by != nil {
+		if ran, err := q.runOnSource(by, sink); ran {
 			return err
 		}
 	}

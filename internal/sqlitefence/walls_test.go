@@ -172,7 +172,7 @@ func TestTheSourceAloneHides(t *testing.T) {
 			"SELECT sql FROM (SELECT NULL AS sql) FULL JOIN sqlite_temp_master USING (sql)",
 			"SELECT name FROM products", // in the order of the index on cost
 		}, attempts...) {
-			if stmt, _ := s.prepareDirect(sql); stmt != nil {
+			if s.admitted(sql) != nil {
 				t.Errorf("%s was admitted", sql)
 			}
 		}
@@ -190,7 +190,8 @@ func TestTheSourceAloneHides(t *testing.T) {
 				t.Errorf("%s: got %v, want a denial", sql, err)
 			}
 		}
-		stmt, _ := s.prepareDirect("SELECT * FROM users")
+		stmt, _, err := s.conn.Prepare("SELECT * FROM users")
+		must(t, err)
 		if got := render(readAll(stmt)); got != "1,ann" {
 			t.Errorf("the view gave %s", got)
 		}
