@@ -107,12 +107,6 @@ func newWorld(dialect schema.Dialect, seed int, used tally) *world {
 			table.filter = w.newFilter(table, i)
 		}
 		table.rows = w.newRows(table)
-		// MariaDB evaluates conditions on a row of NULLs when a MyISAM table is empty, with or without a fence, so there
-		// the two halves of the twin rule contradict each other. docs/mysql.md lists this as not closed.
-		if w.dialect == schema.MariaDB && table.options == "ENGINE=MyISAM" && table.filter != "" &&
-			!slices.ContainsFunc(table.rows, func(row genRow) bool { return !row.hidden }) {
-			table.options = ""
-		}
 		w.tables = append(w.tables, table)
 		if table.facade == nil && w.percent(50) {
 			w.addView(table)

@@ -78,7 +78,7 @@ func addTable(t *listedTable, row []string) {
 	if t.View = row[0] == "VIEW"; t.View {
 		return // its comment is the server's
 	}
-	t.Comment = row[2]
+	t.Comment, t.facts.Counted = row[2], !strings.EqualFold(row[1], "InnoDB")
 	// These engines show the rows of other tables.
 	if slices.Contains([]string{"MRG_MYISAM", "FEDERATED", "CONNECT", "SPIDER", "OQGRAPH"}, strings.ToUpper(row[1])) {
 		t.Lineage = &schema.Lineage{Unknown: true}

@@ -18,6 +18,8 @@ type exposure struct {
 	order  order
 	// guarded is set when reading it passes over hidden rows.
 	guarded bool
+	// counted is set when the planner may know exactly how many rows those are. See countedRows.
+	counted bool
 	// mayFail is set when the operator's own SQL might fail on such a row.
 	mayFail  bool
 	runsCode bool
@@ -155,6 +157,7 @@ func (r *Rewriter) guardViews() {
 			more, _ := r.under(table)
 			e.relies = append(e.relies, more...)
 		}
+		e.counted = e.guarded && (untraced || slices.ContainsFunc(e.relies, func(t *schema.Table) bool { return factsOf(t).Counted }))
 	}
 }
 

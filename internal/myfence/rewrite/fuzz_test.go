@@ -47,12 +47,17 @@ var (
 	visiblePart = regexp.MustCompile("\\(SELECT (1 AS `#`|(`(id|name|born|doc|rank|person|item|amount|at|body|title|price)`(, )?)+) FROM `shop`\\.(" +
 		"`(people|sales)` USE INDEX \\(\\) WHERE \\(`tenant` = \\?\\)|`(people|sales)` WHERE \\(`tenant` = \\?\\)|`items`( AS `#table\\d+`)?( USE INDEX \\(\\))?|" +
 		"`notes` WHERE (IF\\()?\\(`person` IN \\(SELECT `id` FROM `shop`\\.`people` WHERE `tenant` = \\?\\)\\)(, 1, 0\\))?)")
+	// uncounted turns the form for a table whose size the planner knows into the usual one.
+	uncounted = strings.NewReplacer(
+		"(SELECT 1 AS `#one` UNION SELECT 1) AS `#outer` LEFT JOIN (", "",
+		", (SELECT 1 AS `#one` UNION SELECT 1) AS `#inner`) ON TRUE AND ", " WHERE ",
+		" WHERE IF(`#inner`.`#one` IS NULL, 0, 1) AND ?", "")
 	forbiddenWords = strings.Fields("INTO OUTFILE DUMPFILE UPDATE SHARE LOCK PROCEDURE TABLE INDEX SLEEP BENCHMARK LOAD_FILE GET_LOCK NEXT USER DATABASE")
 )
 
 func judgeOutput(query *Query) string {
 	// Text that only looks like a visible part, inside a literal, stays inside it.
-	rest := visiblePart.ReplaceAllStringFunc(query.SQL, func(part string) string {
+	rest := visiblePart.ReplaceAllStringFunc(uncounted.Replace(query.SQL), func(part string) string {
 		if strings.Contains(part, "IF(") == strings.Contains(part, ", 1, 0)") {
 			return "(SELECT 1"
 		}

@@ -19,7 +19,7 @@ func (p *printer) harmless() bool {
 		return false
 	}
 	for _, s := range p.sources {
-		if s.table == nil || s.table.View || s.exposure != nil && s.exposure.mayFail {
+		if s.table == nil || s.table.View || s.exposure != nil && (s.exposure.mayFail || s.exposure.counted) {
 			return false
 		}
 	}

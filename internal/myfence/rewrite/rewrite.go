@@ -33,6 +33,8 @@ type TableFacts struct {
 	StoredBy []string
 	// Invisible are the columns that SELECT * leaves out.
 	Invisible []string
+	// Counted is set where the storage engine may tell the planner exactly how many rows there are, as MyISAM does.
+	Counted bool
 	// Digest changes when the table's definition does.
 	Digest string
 
@@ -81,8 +83,9 @@ type Query struct {
 	FailsOnHidden bool
 }
 
-// Parameter is the viewer attribute that a placeholder stands for.
+// Parameter is what a placeholder stands for: a viewer attribute, or whether a probe gives a row.
 type Parameter struct {
+	Probe     *Query
 	Attribute string
 	// Numeric is set when it is compared with a number.
 	Numeric bool

@@ -34,7 +34,7 @@ func shopRewriter(t testing.TB, server Server) *Rewriter {
 		"notes id:int person:int body:varchar(40)", "items id:int title:varchar(40) price:double secret:int", "vault token:varchar(40)",
 	} {
 		fields := strings.Fields(definition)
-		table := &schema.Table{Name: fields[0]}
+		table := &schema.Table{Name: fields[0], Native: &TableFacts{Counted: server.FoldsNames && fields[0] == "sales"}}
 		for _, field := range fields[1:] {
 			name, columnType, _ := strings.Cut(field, ":")
 			table.Columns = append(table.Columns, schema.Column{Name: name, Type: columnType})

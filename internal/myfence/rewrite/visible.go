@@ -61,6 +61,22 @@ func (p *printer) visiblePart(s *source) {
 }
 
 func (p *printer) visibleRows(s *source, how access, columns []schema.Column) {
+	if s.exposure.counted {
+		p.countedRows(s, how)
+	} else {
+		p.storedTable(s, how)
+		p.rowTests(s, how, " WHERE ")
+	}
+	if !how.copied {
+		return
+	}
+	if keys := sortKeys(s.exposure.order, columns); how.sorted && keys != "" {
+		p.write(" ORDER BY ", keys)
+	}
+	p.write(Barrier)
+}
+
+func (p *printer) storedTable(s *source, how access) {
 	e := s.exposure
 	p.write(p.qualified(s.table))
 	p.partitions(s)
@@ -71,14 +87,17 @@ func (p *printer) visibleRows(s *source, how access, columns []schema.Column) {
 	if !how.anyIndex && !e.Source.View && (!e.order.natural || len(e.Visible.Columns) < len(e.Source.Columns)) {
 		p.write(" USE INDEX (", quoteAll(e.order.indexes), ")")
 	}
-	keyword := " WHERE "
-	if e.filter != nil {
+}
+
+// rowTests prints the row filter and, inside a barrier, the copied tests. The first follows the keyword.
+func (p *printer) rowTests(s *source, how access, keyword string) {
+	if filter := s.exposure.filter; filter != nil {
 		if how.rowByRow {
-			p.write(keyword, "IF(", e.filter.sql, ", 1, 0)")
+			p.write(keyword, "IF(", filter.sql, ", 1, 0)")
 		} else {
-			p.write(keyword, e.filter.sql)
+			p.write(keyword, filter.sql)
 		}
-		p.result.Parameters = append(p.result.Parameters, e.filter.parameters...)
+		p.result.Parameters = append(p.result.Parameters, filter.parameters...)
 		keyword = " AND "
 	}
 	if !how.copied {
@@ -89,8 +108,27 @@ func (p *printer) visibleRows(s *source, how access, columns []schema.Column) {
 		p.printCopy(test)
 		keyword = " AND "
 	}
-	if keys := sortKeys(e.order, columns); how.sorted && keys != "" {
-		p.write(" ORDER BY ", keys)
+}
+
+// countedRows reads a table whose size the planner knows. It takes one of at most one row for a constant, even through
+// the barrier, and then evaluates the viewer's expressions at other times. So whether one of them fails would tell if
+// there are hidden rows.
+//
+// No table inside a nested outer join is taken for a constant, but for an empty one on MariaDB. So the server is also
+// told beforehand if no row is visible, and then plans as it would for an empty table. Together they are a guarantee.
+func (p *printer) countedRows(s *source, how access) {
+	const oneRow = "(SELECT 1 AS `#one` UNION SELECT 1)"
+	p.write(oneRow, " AS `#outer` LEFT JOIN (")
+	p.storedTable(s, how)
+	p.write(", ", oneRow, " AS `#inner`) ON TRUE")
+	p.rowTests(s, how, " AND ")
+	// IF keeps the server from seeing that this is an inner join after all.
+	p.write(" WHERE IF(`#inner`.`#one` IS NULL, 0, 1) AND ?")
+
+	probe := &Query{SQL: "SELECT 1 FROM " + p.qualified(s.table), FailsOnHidden: true}
+	if filter := s.exposure.filter; filter != nil {
+		probe.SQL, probe.Parameters = probe.SQL+" WHERE "+filter.sql, filter.parameters
 	}
-	p.write(Barrier)
+	probe.SQL += " LIMIT 1"
+	p.result.Parameters = append(p.result.Parameters, Parameter{Probe: probe})
 }
