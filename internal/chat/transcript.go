@@ -9,6 +9,7 @@ import (
 	"github.com/paddock/paddock/internal/assistant"
 	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/internal/table"
+	"github.com/paddock/paddock/internal/vector"
 	"github.com/paddock/paddock/internal/words"
 )
 
@@ -89,7 +90,7 @@ func enteredBlock(text string) *block {
 func answerBlock(answer *assistant.Answer) *block {
 	return &block{draw: func(s render.Style) string {
 		shown := *answer
-		shown.SQL = strings.Join(folded(normalizeBreaks(answer.SQL), s.Width, readable), "\n")
+		shown.SQL = strings.Join(folded(normalizeBreaks(vector.Abridge(answer.SQL)), s.Width, readable), "\n")
 		return s.Answer(&shown)
 	}}
 }

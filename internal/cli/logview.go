@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock/paddock/internal/ledger"
 	"github.com/paddock/paddock/internal/table"
+	"github.com/paddock/paddock/internal/vector"
 	"github.com/paddock/paddock/internal/words"
 )
 
@@ -24,7 +25,7 @@ func listEntries(entries []logEntry) *table.Result {
 			sent += int64(request.Size)
 		}
 		result.Rows = append(result.Rows, []any{e.ID, e.Time.Local().Format(time.DateTime), describeViewer(e.Viewer), e.Connection,
-			e.Action, e.Outcome, sent, strings.Join(strings.Fields(e.Input), " ")})
+			e.Action, e.Outcome, sent, strings.Join(strings.Fields(vector.Abridge(e.Input)), " ")})
 	}
 	return result
 }
@@ -46,7 +47,7 @@ func (p *program) describeEntry(e logEntry) string {
 	var text strings.Builder
 	field := func(name, value string) {
 		if value = strings.TrimSpace(value); value != "" {
-			text.WriteString(p.out.Dim(table.Pad(name, 14, false)) + strings.ReplaceAll(table.Printable(value), "\n", "\n"+strings.Repeat(" ", 14)) + "\n")
+			text.WriteString(p.out.Dim(table.Pad(name, 14, false)) + strings.ReplaceAll(table.Printable(vector.Abridge(value)), "\n", "\n"+strings.Repeat(" ", 14)) + "\n")
 		}
 	}
 	field("entry", fmt.Sprintf("%d, at %s, by %s", e.ID, e.Time.Local().Format(time.RFC3339), e.Door))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock/paddock/internal/assistant"
 	"github.com/paddock/paddock/internal/table"
+	"github.com/paddock/paddock/internal/vector"
 	"github.com/paddock/paddock/internal/words"
 )
 
@@ -36,7 +37,7 @@ func (s Style) Answer(answer *assistant.Answer) string {
 		}
 	}
 	if answer.SQL != "" {
-		parts = append(parts, eachLine(table.Printable(answer.SQL), s.Dim))
+		parts = append(parts, eachLine(table.Printable(vector.Abridge(answer.SQL)), s.Dim))
 	}
 	return strings.Join(append(parts, s.Prose(Footer(answer), s.Dim)), "\n\n") + "\n"
 }
@@ -112,7 +113,7 @@ func AnswerMarkdown(answer *assistant.Answer) string {
 		}
 	}
 	if answer.SQL != "" {
-		parts = append(parts, codeBlock("sql", table.Printable(answer.SQL)))
+		parts = append(parts, codeBlock("sql", table.Printable(vector.Abridge(answer.SQL))))
 	}
 	return strings.Join(append(parts, inert(Footer(answer))), "\n\n") + "\n"
 }
