@@ -15,9 +15,11 @@ var importers = map[string][]string{
 	// Reading hidden values.
 	"internal/fence/unfenced": {"internal/fence", "internal/proof", "internal/proof/draft"},
 	// Reaching a database. An engine's driver is reached only through the fence.
-	"internal/sqlitefence":           {"engine/sqlite"},
+	"internal/sqlitefence":           {"engine/sqlite", "internal/redisfeed"},
 	"internal/pgfence":               {"engine/postgres"},
 	"internal/myfence":               {"engine/mysql"},
+	"internal/redisfeed":             {"engine/redis"},
+	"github.com/gomodule/redigo/*":   {"internal/redisfeed"},
 	"github.com/jackc/pgx/*":         {"internal/pgfence"},
 	"github.com/go-sql-driver/mysql": {"internal/myfence"},
 	"github.com/ncruces/go-sqlite3":  {"internal/sqlitefence", "internal/ledger", "internal/demo", "internal/eval"},

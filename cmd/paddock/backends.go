@@ -4,6 +4,7 @@ import (
 	"github.com/paddock/paddock"
 	"github.com/paddock/paddock/engine/mysql"
 	"github.com/paddock/paddock/engine/postgres"
+	"github.com/paddock/paddock/engine/redis"
 	"github.com/paddock/paddock/engine/sqlite"
 	"github.com/paddock/paddock/internal/cli"
 	"github.com/paddock/paddock/internal/config"
@@ -21,10 +22,12 @@ func engine(target config.Target) (paddock.Engine, error) {
 		return sqlite.New(target.Address), nil
 	case "postgres", "postgresql":
 		return postgres.New(target.Address, postgres.Options{Password: target.Password}), nil
+	case "redis", "rediss", "valkey", "valkeys":
+		return redis.New(target.Address, redis.Options{Password: target.Password}), nil
 	case "mysql", "mariadb":
 		return mysql.New(target.Address, mysql.Options{Password: target.Password}), nil
 	default:
-		return paddock.Engine{}, fault.New(fault.Config, "paddock has no engine for that DSN; it takes postgres://, mysql://, sqlite:PATH or a file's path")
+		return paddock.Engine{}, fault.New(fault.Config, "paddock has no engine for that DSN; it takes postgres://, mysql://, redis://, sqlite:PATH or a file's path")
 	}
 }
 

@@ -15,7 +15,8 @@ func (s *Session) Check(ctx context.Context, options proof.Options) (*proof.Repo
 	if err != nil {
 		return nil, err
 	}
-	subject := proof.Subject{Fence: s.fence, Source: s.connection.Source, Policy: s.connection.Policy, Viewer: s.caller.Attributes}
+	subject := proof.Subject{Fence: s.fence, Source: fence.GuidedBy(s.connection.Source, s.connection.Policy),
+		Policy: s.connection.Policy, Viewer: s.caller.Attributes}
 	report, err := proof.Check(ctx, subject, options)
 	ending := ledger.Ending{Outcome: ledger.OK, Err: err}
 	if err == nil && !report.OK {
