@@ -20,6 +20,7 @@ var importers = map[string][]string{
 	"internal/myfence":               {"engine/mysql"},
 	"internal/redisfeed":             {"engine/redis"},
 	"github.com/gomodule/redigo/*":   {"internal/redisfeed"},
+	"internal/trinofence":            {"engine/trino"},
 	"github.com/jackc/pgx/*":         {"internal/pgfence"},
 	"github.com/go-sql-driver/mysql": {"internal/myfence"},
 	"github.com/ncruces/go-sqlite3":  {"internal/sqlitefence", "internal/ledger", "internal/demo", "internal/eval"},
@@ -27,7 +28,7 @@ var importers = map[string][]string{
 	"github.com/anthropics/*": {"provider/anthropic"},
 	"github.com/openai/*":     {"provider/openai", "provider/internal/*"},
 	"google.golang.org/genai": {"provider/gemini"},
-	"net/http":                {"internal/egress", "provider/*", "provider/internal/*", "internal/cli", "internal/mcp", "internal/web*", "web", "examples/*"},
+	"net/http":                {"internal/egress", "provider/*", "provider/internal/*", "internal/cli", "internal/mcp", "internal/trinofence", "internal/web*", "web", "examples/*"},
 	// A library user links only the engines and providers that they import.
 	"engine/*":   {"cmd/paddock", "examples/*"},
 	"provider/*": {"cmd/paddock", "examples/*", "provider/*", "provider/internal/*"},

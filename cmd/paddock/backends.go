@@ -6,6 +6,7 @@ import (
 	"github.com/paddock/paddock/engine/postgres"
 	"github.com/paddock/paddock/engine/redis"
 	"github.com/paddock/paddock/engine/sqlite"
+	"github.com/paddock/paddock/engine/trino"
 	"github.com/paddock/paddock/internal/cli"
 	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/fault"
@@ -26,8 +27,10 @@ func engine(target config.Target) (paddock.Engine, error) {
 		return redis.New(target.Address, redis.Options{Password: target.Password}), nil
 	case "mysql", "mariadb":
 		return mysql.New(target.Address, mysql.Options{Password: target.Password}), nil
+	case "trino":
+		return trino.New(target.Address, trino.Options{Password: target.Password}), nil
 	default:
-		return paddock.Engine{}, fault.New(fault.Config, "paddock has no engine for that DSN; it takes postgres://, mysql://, redis://, sqlite:PATH or a file's path")
+		return paddock.Engine{}, fault.New(fault.Config, "paddock has no engine for that DSN; it takes postgres://, mysql://, redis://, trino://, sqlite:PATH or a file's path")
 	}
 }
 

@@ -34,5 +34,8 @@ func (s *Session) Examine(ctx context.Context) (fence.Examination, error) {
 	if err != nil {
 		return examination, err
 	}
+	if err := s.audit(ctx); err != nil {
+		return examination, err
+	}
 	return examination, s.fence.Try(ctx)
 }
