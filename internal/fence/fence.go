@@ -45,6 +45,7 @@ func Open(ctx context.Context, source Source, policy Policy, options ...Option) 
 	if err != nil {
 		return nil, err
 	}
+	guide(driver, policy)
 	f := &Fence{driver: driver, policy: policy, secrets: source.secrets}
 	for _, option := range options {
 		option(f)

@@ -69,6 +69,9 @@ func newPlan(policy Policy, source *schema.Catalog) (*Plan, error) {
 			continue
 		}
 		exposure := &Exposure{Source: table, Visible: resolved.project(table), Filter: shown.filter}
+		if policy.HideFromData && table.FromData {
+			exposure.Visible.Comment, exposure.Visible.PrimaryKey = "", nil // both follow from what was found
+		}
 		plan.Tables = append(plan.Tables, exposure)
 		plan.Visible.Tables = append(plan.Visible.Tables, exposure.Visible)
 		if shown.filter != nil {

@@ -153,7 +153,8 @@ func (c *Cluster) launch(java, home, node string, ended chan<- error) error {
 	command := exec.Command(java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms768m", "-Xmx1536m", "-XX:ReservedCodeCacheSize=256m",
 		"-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties", "-Dnode.id="+node,
 		"-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
-	command.Dir, command.Stdout, command.Stderr, command.SysProcAttr = filepath.Join(c.Dir, node), log, log, endingWithParent()
+	command.Dir, command.Stdout, command.Stderr = filepath.Join(c.Dir, node), log, log
+	testenv.EndWithParent(command)
 	started := make(chan error)
 	go func() {
 		runtime.LockOSThread() // the node is tied to the thread that starts it

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package trinotest
-
-import "syscall"
-
-func endingWithParent() *syscall.SysProcAttr { return nil }
