@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/url"
 	"os"
 	"runtime"
 	"slices"
@@ -100,6 +99,7 @@ func (d *doctor) examine(ctx context.Context) {
 	if !d.fails("model", modelErr) {
 		d.examineModel(ctx, opened)
 	}
+	d.examineEmbedder(ctx, opened)
 }
 
 func (d *doctor) examineMode(subject, path string, forbidden os.FileMode, danger string) {
@@ -149,9 +149,7 @@ func (d *doctor) examineConnection(ctx context.Context, opened *app.App, name st
 
 func (d *doctor) examineModel(ctx context.Context, opened *app.App) {
 	ai := d.file.AI
-	if address, err := url.Parse(ai.BaseURL); err == nil && address.Scheme == "http" && !slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, address.Hostname()) {
-		d.add("model", statusWarn, "base_url is plain http to another machine, so requests can be read on the way")
-	}
+	d.examineBaseURL("model", ai.BaseURL)
 	d.setStatus("Greeting the model")
 	caller, _ := d.caller(d.file, "cli") // only the user's name is needed
 	model, err := opened.Greet(ctx, caller)
