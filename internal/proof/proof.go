@@ -127,7 +127,11 @@ func Check(ctx context.Context, subject Subject, options Options) (*Report, erro
 	if c.visible, err = subject.Fence.Schema(ctx); err != nil {
 		return nil, err
 	}
-	for _, check := range []func(context.Context){c.structure, c.filters, c.copies, c.drift} {
+	checks := []func(context.Context){c.structure, c.filters, c.copies, c.drift}
+	if !c.rulesHold(ctx) {
+		checks = []func(context.Context){c.drift}
+	}
+	for _, check := range checks {
 		if check(ctx); ctx.Err() != nil {
 			return nil, fault.From(ctx.Err())
 		}

@@ -161,7 +161,7 @@ func (c *checker) filters(ctx context.Context) {
 		}
 		id, all := exposure.Source.ID(), "SELECT count(*) FROM "+c.dialect.QuoteTable(exposure.Source)
 		c.Progress("Counting the rows of " + id)
-		selected := all + " WHERE (" + exposure.Filter.Render(func(name string) string { return c.dialect.QuoteText(viewer[name]) }) + ")"
+		selected := all + " WHERE (" + exposure.Condition(c.dialect, func(name string) string { return c.dialect.QuoteText(viewer[name]) }) + ")"
 		var failure error
 		count := func(f *fence.Fence, sql string) int {
 			result, err := f.Query(ctx, viewer, sql, fence.Limits{Timeout: c.Timeout})
