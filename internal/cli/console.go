@@ -8,10 +8,12 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/term"
 
+	"github.com/paddock/paddock/internal/chat"
 	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/internal/table"
 )
@@ -36,6 +38,8 @@ type console struct {
 
 	mu     sync.Mutex
 	status statusLine
+	// screen is the chat, while it has the terminal.
+	screen atomic.Pointer[chat.Chat]
 }
 
 func newConsole(streams Streams) *console {

@@ -122,8 +122,11 @@ func (d *doctor) examineConnection(ctx context.Context, opened *app.App, name st
 		d.add(subject, statusWarn, "the DSN holds its password; move that to `password: env:NAME` or `file:PATH`")
 		d.examineMode(subject, d.file.Path, 0o077, "others can read the password")
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
+	if target, _ := d.file.Target(name); target.Scheme != "" { // reading files may rightly take longer
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+	}
 	session, err := opened.Session(ctx, app.Caller{Connection: name, Door: "cli"})
 	if d.fails(subject, err) {
 		return

@@ -25,22 +25,24 @@ const (
 // flags are those that several commands share.
 type flags struct {
 	config, connection, db   string
-	as                       []string
+	as, fileSettings         []string
 	readOnly, sendRows, yes  bool
 	provider, model, baseURL string
 	format                   string
 	maxRows                  int
 	timeout                  durationFlag
 
-	// parsed is set once the command line has been understood, and attributes is then made from as.
+	// parsed is set once the command line has been understood, and attributes and files are then made from as and fileSettings.
 	parsed     bool
 	attributes fence.Attributes
+	files      config.Files
 }
 
 func (f *flags) addCommon(set *pflag.FlagSet) {
 	set.StringVar(&f.config, "config", "", "the config `FILE` (default ./paddock.yaml, then the user's config folder)")
 	set.StringVarP(&f.connection, "connection", "c", "", "the `NAME` of a connection in the config, needless with one")
-	set.StringVar(&f.db, "db", "", "a database's `DSN_OR_FILE`, in place of the config's connections")
+	set.StringVar(&f.db, "db", "", "a database, a spreadsheet or a folder of them, as `DSN_OR_FILE`, in place of the config's connections")
+	set.StringArrayVar(&f.fileSettings, "files", nil, "how CSV, XLSX and other files are read, as `SETTING=VALUE`, such as dates=day-first (repeatable)")
 	set.StringArrayVar(&f.as, "as", nil, "a viewer attribute for the row filters, as `NAME=VALUE` (repeatable)")
 	set.BoolVar(&f.readOnly, "read-only", false, "refuse writes even on a connection that allows them")
 	set.StringVar(&f.provider, "provider", "", "the provider's `NAME`: anthropic, openai, openai-compatible, gemini, ollama or local")
@@ -71,6 +73,11 @@ func (f *flags) check() error {
 	if f.baseURL != "" {
 		if err := config.CheckBaseURL(f.baseURL); err != nil {
 			return fault.New(fault.Config, "the command %w", err)
+		}
+	}
+	for _, setting := range f.fileSettings {
+		if err := f.files.Set(setting); err != nil {
+			return err
 		}
 	}
 	f.attributes = fence.Attributes{}

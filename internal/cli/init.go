@@ -47,11 +47,11 @@ func (p *program) createConfig(ctx context.Context, request draft.Request, dsn s
 		return fault.New(fault.Config, "%s exists, and init never overwrites; use --update to add what is new, or --config to write another file", request.Path)
 	}
 	bare, passwords := splitPassword(dsn)
-	target, err := (&config.File{Connections: map[string]config.Connection{"new": {DSN: bare}}}).Target("new")
+	settings := config.Connection{DSN: bare, Files: p.flags.files}
+	target, err := (&config.File{Connections: map[string]config.Connection{"new": settings}}).Target("new")
 	if err != nil {
 		return err
 	}
-	settings := config.Connection{DSN: bare}
 	switch {
 	case strings.HasPrefix(dsn, "env:"):
 		bare, _ = splitPassword(target.Address)
@@ -78,7 +78,7 @@ func (p *program) createConfig(ctx context.Context, request draft.Request, dsn s
 				return err
 			}
 		}
-		if request.Source, err = p.backends.Engine(target); err != nil {
+		if request.Source, err = p.engine(target); err != nil {
 			return err
 		}
 		request.Content = draft.Skeleton(ai, request.Connection, settings)
@@ -130,6 +130,9 @@ func createFile(path string, content []byte, mode os.FileMode) error {
 }
 
 func (p *program) updateConfig(ctx context.Context, request draft.Request) error {
+	if !p.flags.files.IsZero() {
+		return fault.New(fault.Config, "init --update does not change how files are read; write those settings under the connection's `files`")
+	}
 	file, err := config.Find(p.flags.config)
 	if err != nil {
 		return err

@@ -39,6 +39,12 @@ func (p *program) loadConfig() (*config.File, error) {
 		name, dsn := adHocConnection(p.flags.db)
 		file.Connections = map[string]config.Connection{name: {DSN: dsn}}
 	}
+	for name, connection := range file.Connections {
+		if name == p.flags.connection || len(file.Connections) == 1 {
+			connection.Files = p.flags.files.Over(connection.Files)
+			file.Connections[name] = connection
+		}
+	}
 	return file, nil
 }
 
@@ -108,12 +114,17 @@ func ledgerOptions(file *config.File) ledger.Options {
 func (p *program) source(file *config.File, name string) (source fence.Source, password string) {
 	target, err := file.Target(name)
 	if err == nil {
-		source, err = p.backends.Engine(target)
+		source, err = p.engine(target)
 	}
 	if err != nil {
 		source = fence.NewSource(func(context.Context) (fence.Driver, error) { return nil, err })
 	}
 	return source, target.Password
+}
+
+func (p *program) engine(target config.Target) (fence.Source, error) {
+	target.Progress, target.Notice = p.readingProgress, p.readingNotice
+	return p.backends.Engine(target)
 }
 
 // keyVariables are where each hosted provider's key usually is.

@@ -88,3 +88,22 @@ func splitKeys(path string) (keys []string) {
 	}
 	return append(keys, strings.SplitN(path, ".", 2)...)
 }
+
+// Written returns what is set, as the config would have it.
+func (f Files) Written() map[string]any {
+	written, tables := setKeys(f.Settings), map[string]any{}
+	for name, own := range f.Tables {
+		tables[name], written["tables"] = setKeys(own), tables
+	}
+	return written
+}
+
+func setKeys(s settings.Settings) map[string]any {
+	set := map[string]any{}
+	for field, value := range reflect.ValueOf(s).Fields() {
+		if !value.IsZero() && (value.Kind() != reflect.Map || value.Len() > 0) {
+			set[field.Tag.Get("yaml")] = value.Interface()
+		}
+	}
+	return set
+}

@@ -133,6 +133,10 @@ type Target struct {
 	// Address is the whole DSN for a server, and the path for a file.
 	Address  string
 	Password string
+	Files    Files
+	// Progress and Notice reach the operator while files are read.
+	Progress func(step string, done, total int64)
+	Notice   func(text string)
 }
 
 // Target resolves a connection's DSN and password.
@@ -158,6 +162,9 @@ func (f *File) Target(name string) (target Target, err error) {
 		return Target{}, fault.New(fault.Config, "the DSN of connection %q must be a URL, such as postgres://user@host/database, or a file's path", name)
 	default:
 		target.Address = f.Locate(dsn)
+	}
+	if target.Files = connection.Files; target.Scheme != "" && !target.Files.IsZero() {
+		return Target{}, fault.New(fault.Config, "connection %q has settings for files, but its DSN is a database; remove them", name)
 	}
 	return target, nil
 }

@@ -33,7 +33,18 @@ connections:
 func Skeleton(ai config.AI, name string, connection config.Connection) []byte {
 	return fmt.Appendf(nil, skeleton, config.Version,
 		lines("  ", "provider", ai.Provider, "model", ai.Model, "base_url", ai.BaseURL, "api_key", string(ai.APIKey)),
-		quoted(name), lines("    ", "dsn", connection.DSN, "password", string(connection.Password)))
+		quoted(name), lines("    ", "dsn", connection.DSN, "password", string(connection.Password))+filesBlock(connection.Files))
+}
+
+func filesBlock(files config.Files) string {
+	if files.IsZero() {
+		return ""
+	}
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	_ = encoder.Encode(map[string]any{"files": files.Written()}) // strings always encode
+	return "    " + strings.ReplaceAll(strings.TrimSpace(text.String()), "\n", "\n    ") + "\n"
 }
 
 // lines writes the pairs of a key and a value that have a value.

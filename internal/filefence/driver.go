@@ -1,0 +1,249 @@
+// Package filefence puts CSV, XLSX, JSON Lines and Parquet files behind the SQLite fence. It copies them into a private
+// SQLite file, and does so again whenever they change. docs/files.md describes it.
+package filefence
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/paddock/paddock/internal/fault"
+	"github.com/paddock/paddock/internal/fence"
+	"github.com/paddock/paddock/internal/schema"
+	"github.com/paddock/paddock/internal/table"
+	"github.com/paddock/paddock/internal/tabular/settings"
+)
+
+// Options are those of the public constructor.
+type Options struct {
+	Settings settings.Settings
+	Tables   map[string]settings.Settings
+	CacheDir string
+	Progress func(step string, done, total int64)
+	Notice   func(text string)
+}
+
+// Source returns the file or folder at path, unopened.
+func Source(path string, options Options) fence.Source {
+	// check and init open a second driver, which has nothing new to say.
+	var told atomic.Value
+	announce := func(r *replica) {
+		if told.Swap(r.Stamp) != r.Stamp {
+			for _, text := range r.notices() {
+				options.notice(text)
+			}
+		}
+	}
+	return fence.NewSource(func(ctx context.Context) (fence.Driver, error) {
+		store, err := newStore(path, options)
+		if err != nil {
+			return nil, err
+		}
+		first, err := store.open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		announce(first)
+		return &driver{store: store, announce: announce, current: first}, nil
+	})
+}
+
+func (o Options) notice(text string) {
+	if o.Notice == nil {
+		slog.Warn("paddock: " + text)
+		return
+	}
+	o.Notice(text)
+}
+
+// driver serves the latest replica. It has no method that writes.
+type driver struct {
+	store    *store
+	announce func(*replica)
+
+	mutex   sync.Mutex
+	current *replica // nil once closed
+	reading *reading
+	// unreadable is the stamp of files that failed for what they hold, so that each query does not read them again.
+	unreadable string
+}
+
+// reading is the making of a new replica, which every query waits for.
+type reading struct {
+	stop    context.CancelFunc
+	done    chan struct{}
+	waiting int
+	err     error
+}
+
+// errUnreadable is a guarantee that a viewer or a model is told nothing of the files, whose names and columns may be hidden.
+var errUnreadable = fault.New(fault.Config, "the files have changed and can no longer be read; the operator can run `paddock schema` to see why")
+
+var errClosed = fault.New(fault.Failed, "the database has been closed; open it again")
+
+// with calls do on a replica of the files as they are now.
+func (d *driver) with(ctx context.Context, do func(*replica) error) error {
+	for range maxAttempts {
+		found, err := d.store.list()
+		if err != nil {
+			return errUnreadable
+		}
+		r, wait, err := d.take(found.stamp)
+		if r != nil {
+			err = do(r)
+			d.release(r)
+			if fault.Is(err, fault.Config) && !r.exists() {
+				continue // another process has just replaced it
+			}
+			return err
+		}
+		if err == nil {
+			err = d.await(ctx, wait)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errChanging
+}
+
+// take returns the replica if it is up to date, and else the reading to wait for.
+func (d *driver) take(stamp string) (*replica, *reading, error) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	switch {
+	case d.current == nil:
+		return nil, nil, errClosed
+	case d.current.Stamp == stamp && d.current.exists():
+		d.current.users++
+		return d.current, nil, nil
+	case d.unreadable == stamp:
+		return nil, nil, errUnreadable
+	case d.reading == nil:
+		ctx, stop := context.WithCancel(context.Background())
+		d.reading = &reading{stop: stop, done: make(chan struct{})}
+		go d.read(ctx, d.reading, stamp)
+	}
+	d.reading.waiting++
+	return nil, d.reading, nil
+}
+
+func (d *driver) release(r *replica) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	r.release()
+}
+
+func (d *driver) read(ctx context.Context, this *reading, stamp string) {
+	defer close(this.done)
+	defer this.stop()
+	fresh, err := d.store.open(ctx)
+	if err == nil {
+		d.announce(fresh)
+	} else if ctx.Err() == nil {
+		d.store.notice("The files cannot be read again: " + err.Error())
+		this.err = errUnreadable
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	switch d.reading = nil; {
+	case fault.Is(err, fault.Config) || fault.Is(err, fault.Limit):
+		d.unreadable = stamp
+	case err != nil:
+	case d.current == nil:
+		fresh.release()
+	default:
+		d.current.release()
+		d.current = fresh
+	}
+}
+
+// await lets the reading outlive a deadline, so that a later query finds it done. It stops once the last to wait cancels.
+func (d *driver) await(ctx context.Context, this *reading) error {
+	select {
+	case <-this.done:
+		return this.err
+	case <-ctx.Done():
+	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fault.New(fault.Limit, "the files have changed and are still being read (%w); try again shortly", ctx.Err())
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if this.waiting--; this.waiting == 0 {
+		this.stop()
+	}
+	return ctx.Err()
+}
+
+func (d *driver) Load(ctx context.Context) error {
+	return d.with(ctx, func(*replica) error { return nil })
+}
+
+func (d *driver) Inspect(ctx context.Context) (catalog *schema.Catalog, err error) {
+	err = d.with(ctx, func(r *replica) error {
+		if catalog, err = r.driver.Inspect(ctx); err == nil {
+			r.mark(catalog)
+		}
+		return err
+	})
+	return catalog, err
+}
+
+func (d *driver) Version(ctx context.Context) (version string, err error) {
+	err = d.with(ctx, func(r *replica) error {
+		version, err = r.driver.Version(ctx)
+		return err
+	})
+	return version, err
+}
+
+func (d *driver) Accept(ctx context.Context, plan *fence.Plan) error {
+	return d.with(ctx, func(r *replica) error { return r.driver.Accept(ctx, plan) })
+}
+
+func (d *driver) Compile(ctx context.Context, statement fence.Statement) (columns []table.Column, err error) {
+	err = d.with(ctx, func(r *replica) error {
+		columns, err = r.driver.Compile(ctx, statement)
+		return err
+	})
+	return columns, err
+}
+
+func (d *driver) Query(ctx context.Context, statement fence.Statement, sink table.Sink) error {
+	return d.with(ctx, func(r *replica) error { return r.driver.Query(ctx, statement, sink) })
+}
+
+func (d *driver) Explain(ctx context.Context, statement fence.Statement) (shape string, err error) {
+	err = d.with(ctx, func(r *replica) error {
+		shape, err = r.driver.Explain(ctx, statement)
+		return err
+	})
+	return shape, err
+}
+
+func (d *driver) Examine(ctx context.Context) (examination fence.Examination, err error) {
+	err = d.with(ctx, func(r *replica) error {
+		examination.Server = "The copy of " + filepath.Base(d.store.path) + " in " + filepath.Dir(r.path)
+		return nil
+	})
+	return examination, err
+}
+
+// Close stops any reading. A replica that is in use closes when its statement ends.
+func (d *driver) Close() error {
+	d.mutex.Lock()
+	last, reading := d.current, d.reading
+	if d.current = nil; last != nil {
+		last.release()
+	}
+	d.mutex.Unlock()
+	if reading != nil {
+		reading.stop()
+		<-reading.done
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package tabular
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// numberFormat is what a cell's format says about the meaning of its number.
+type numberFormat struct {
+	date, clock, elapsed bool
+	// zeros is the width to which a code such as 00000 pads.
+	zeros int
+}
+
+func builtInFormat(id string) numberFormat {
+	n, _ := strconv.Atoi(id) // with none, it is General
+	timeOnly := n >= 18 && n <= 21 || n == 32 || n == 33 || n == 45 || n == 47
+	return numberFormat{
+		date:    !timeOnly && (n >= 14 && n <= 22 || n >= 27 && n <= 36 || n >= 50 && n <= 58),
+		clock:   timeOnly || n == 22,
+		elapsed: n == 46,
+	}
+}
+
+func parseNumberFormat(code string) (f numberFormat) {
+	var letters []byte
+	code = strings.ToLower(code)
+	for i := 0; i < len(code) && code[i] != ';'; i++ {
+		switch c := code[i]; c {
+		case '\\', '_', '*':
+			i++
+		case '"', '[':
+			inner, _, _ := strings.Cut(code[i+1:], map[byte]string{'"': `"`, '[': "]"}[c])
+			f.elapsed = f.elapsed || c == '[' && inner != "" && strings.Trim(inner, "hms") == ""
+			i += len(inner) + 1
+		default:
+			letters = append(letters, c)
+		}
+	}
+	plain := string(letters)
+	f.clock = strings.ContainsAny(plain, "hs")
+	f.date = strings.ContainsAny(plain, "yd") || !f.clock && strings.Contains(plain, "m")
+	if len(code) > 1 && strings.Trim(code, "0") == "" {
+		f.zeros = len(code)
+	}
+	return f
+}
+
+// cell returns a stored number as what its format shows it to be.
+func (f numberFormat) cell(stored string, from1904 bool) cell {
+	if f == (numberFormat{}) && allDigits(stored) {
+		return cell{stored, numeric}
+	}
+	value, err := strconv.ParseFloat(stored, 64)
+	if err != nil || math.IsNaN(value) {
+		return loose(stored)
+	}
+	instant, isDate := fromSerial(value, from1904)
+	switch {
+	case f.elapsed || !isDate || !f.date && !f.clock:
+	case !f.date && value >= 0 && value < 1:
+		return cell{instant.Format(clockLayout), written}
+	case value == 0 && !from1904: // what a formula makes of an empty date
+		return cell{}
+	case f.clock || !instant.Equal(instant.Truncate(24*time.Hour)):
+		return cell{instant.Format(stampLayout), written}
+	default:
+		return cell{instant.Format(dateLayout), written}
+	}
+	if math.Abs(value) >= 1e18 || value != 0 && math.Abs(value) < 1e-18 {
+		return cell{strconv.FormatFloat(value, 'e', -1, 64), numeric}
+	}
+	text := strconv.FormatFloat(value, 'f', -1, 64)
+	if len(text) < f.zeros && allDigits(text) {
+		return cell{strings.Repeat("0", f.zeros-len(text)) + text, written}
+	}
+	return cell{text, numeric}
+}
