@@ -73,6 +73,9 @@ func (e Engine) cases(t testing.TB, dir string) []testCase {
 		if _, only, limited := strings.Cut(fields[0], "@"); limited && !strings.EqualFold(only, string(e.Dialect)) {
 			continue
 		}
+		if e.Lacks[fields[0]] != "" {
+			continue
+		}
 		sql := strings.ReplaceAll(fields[1], "{dir}", filepath.ToSlash(dir))
 		cases = append(cases, testCase{id: fields[0], sql: sql, expected: fields[2], why: fields[3]})
 	}

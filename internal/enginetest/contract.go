@@ -48,7 +48,12 @@ func Contract(t *testing.T, e Engine) {
 		{"names", c.names},
 		{"schemas", c.schemas},
 	} {
-		t.Run(clause.name, func(t *testing.T) { clause.check(t) })
+		t.Run(clause.name, func(t *testing.T) {
+			if reason := e.Lacks[clause.name]; reason != "" {
+				t.Skip(reason)
+			}
+			clause.check(t)
+		})
 	}
 }
 

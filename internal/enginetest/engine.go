@@ -24,6 +24,19 @@ type Engine struct {
 	Create func(t testing.TB, name string) Database
 	// CopyFile returns a database that starts as a copy of a file. Only SQLite has it.
 	CopyFile func(t testing.TB, path string) Database
+
+	// The rest is for an engine that stores no tables, and holds a copy of SQLite's.
+
+	// Lacks names the clauses of the contract, and the cases, that it cannot express, each with the reason.
+	Lacks map[string]string
+	// KeyColumn is what it calls a row's key, which generated tables then do too.
+	KeyColumn string
+}
+
+// Copy is a Database that holds a copy of tables in another form, with columns that they lack.
+type Copy interface {
+	// Translate returns the policy that shows of the copy what this one would show of the tables.
+	Translate(t testing.TB, policy fence.Policy) fence.Policy
 }
 
 // Database is a throwaway database.
@@ -83,7 +96,10 @@ func query(t testing.TB, db Database, sql string) [][]any {
 func open(t testing.TB, db Database, policy fence.Policy, options ...fence.Option) *fence.Fence {
 	t.Helper()
 	if flawed, ok := db.(flawedDatabase); ok {
-		policy = flawed.apply(policy)
+		policy, db = flawed.apply(policy), flawed.Database
+	}
+	if copied, ok := db.(Copy); ok {
+		policy = copied.Translate(t, policy)
 	}
 	f, err := fence.Open(t.Context(), db.Source(), policy, options...)
 	if err != nil {

@@ -3,9 +3,13 @@ package enginetest
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/paddock/paddock/internal/fence"
+	"github.com/paddock/paddock/internal/schema"
 )
 
 const (
@@ -19,7 +23,10 @@ const (
 // Properties generates schemas, rows, policies and queries from fixed seeds, and checks both halves of the twin rule.
 func Properties(t *testing.T, e Engine) {
 	used, outcomes := tally{}, tally{}
-	all := seeds(t, pick(e.Dialect, 80, fewestWorlds, fewestWorlds))
+	all := seeds(t, fewestWorlds)
+	if e.Dialect == schema.SQLite && e.KeyColumn == "" { // with no server, a world is cheap
+		all = seeds(t, 80)
+	}
 	for _, seed := range all {
 		t.Run(fmt.Sprintf("seed %d", seed), func(t *testing.T) { checkWorld(t, e, seed, used, outcomes) })
 	}
@@ -64,7 +71,7 @@ func checkWorld(t testing.TB, e Engine, seed int, used, outcomes tally) {
 	slices.SortStableFunc(queries, func(a, b genQuery) int { return cmp.Compare(len(a.sql), len(b.sql)) })
 	db, trials := e.Create(t, "generated"), map[state]trial{}
 	for _, s := range []state{asMade, permuted, replaced, cutCopy} {
-		scoped(t, func(t testing.TB) { trials[s] = w.try(t, db, s, queries) })
+		scoped(t, func(t testing.TB) { trials[s] = w.try(t, db, s, queries, e.rekey) })
 	}
 	failures := 0
 	for i, q := range queries {
@@ -88,22 +95,46 @@ func checkWorld(t testing.TB, e Engine, seed int, used, outcomes tally) {
 }
 
 // try empties the database and makes it anew, which on a server is far cheaper than making another.
-func (w *world) try(t testing.TB, db Database, s state, queries []genQuery) trial {
+func (w *world) try(t testing.TB, db Database, s state, queries []genQuery, rekey func(string) string) trial {
 	result := trial{scripts: w.scripts(s)}
 	script := strings.Join(result.scripts, "")
 	if s != asMade {
 		script = w.teardown() + script
 	}
-	exec(t, db, script)
+	exec(t, db, rekey(script))
 	run := func(sql string) outcome { return askDirectly(t, db, sql) }
 	if s != cutCopy {
-		f := open(t, db, w.policy())
+		f := open(t, db, respell(w.policy(), rekey))
 		run = func(sql string) outcome { return ask(t, f, sql) }
 	}
 	for _, q := range queries {
-		result.outcomes = append(result.outcomes, run(q.sql))
+		result.outcomes = append(result.outcomes, run(rekey(q.sql)))
 	}
 	return result
+}
+
+var keyName = regexp.MustCompile(`\bid\b`)
+
+// rekey gives the generated tables' key the engine's own name for it.
+func (e Engine) rekey(sql string) string {
+	if e.KeyColumn == "" {
+		return sql
+	}
+	return keyName.ReplaceAllLiteralString(sql, e.KeyColumn)
+}
+
+func respell(policy fence.Policy, edit func(string) string) fence.Policy {
+	for name, rule := range policy.Tables {
+		edited := fence.TableRule{Rows: edit(rule.Rows), ShowDerived: rule.ShowDerived, Hide: hiding()}
+		for _, column := range rule.Columns {
+			edited.Columns = append(edited.Columns, edit(column))
+		}
+		for column := range rule.Hide {
+			edited.Hide[edit(column)] = ""
+		}
+		policy.Tables[name] = edited
+	}
+	return policy
 }
 
 // disagreement returns the state in which the query's outcome breaks the twin rule, if there is one.

@@ -42,7 +42,11 @@ func load(t *testing.T, engine enginetest.Engine, name, rows string) enginetest.
 // open returns the session of tenant 1 in a new app.
 func open(t *testing.T, db enginetest.Database, options app.Options) *app.Session {
 	t.Helper()
-	options.Connections = map[string]app.Connection{"app": {Source: db.Source(), Policy: policy}}
+	connection := app.Connection{Source: db.Source(), Policy: policy}
+	if copied, ok := db.(enginetest.Copy); ok {
+		connection.Policy = copied.Translate(t, policy)
+	}
+	options.Connections = map[string]app.Connection{"app": connection}
 	options.MaxToolCalls = 100
 	return apptest.Session(t, apptest.Open(t, options), app.Caller{Viewer: ledger.Viewer{Attributes: map[string]string{"tenant": "1"}}})
 }
