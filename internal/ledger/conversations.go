@@ -29,15 +29,13 @@ type Turn struct {
 
 // Remember makes the entry a turn of its conversation.
 func (r *Recording) Remember(ctx context.Context, history json.RawMessage, grantedTo string) error {
-	_, err := r.ledger.write(ctx, `INSERT INTO turns (entry, conversation, history, granted_to)
-		SELECT id, conversation, nullif(?, ''), ? FROM entries WHERE id = ?`, string(history), grantedTo, r.ID)
-	return err
+	return r.write(ctx, change{sql: `INSERT INTO turns (entry, conversation, history, granted_to)
+		SELECT id, conversation, nullif(?, ''), ? FROM entries WHERE id = ?`, args: []any{string(history), grantedTo, &r.ID}})
 }
 
 // KeepAnswer stores what the person was shown for a turn that has been remembered.
 func (r *Recording) KeepAnswer(ctx context.Context, answer json.RawMessage) error {
-	_, err := r.ledger.write(ctx, `UPDATE turns SET answer = ? WHERE entry = ?`, r.mask(string(answer)), r.ID)
-	return err
+	return r.write(ctx, change{sql: `UPDATE turns SET answer = ? WHERE entry = ?`, args: []any{r.mask(string(answer)), &r.ID}})
 }
 
 // Turns returns a conversation's turns, oldest first, with their answers only if asked.
@@ -105,8 +103,7 @@ func scanTurn(rows *sql.Rows, t *Turn) error {
 // Forget deletes the owner's conversation. The record of what was asked, run and sent is the operator's, and stays.
 func (l *Ledger) Forget(ctx context.Context, owner Owner, conversation string) error {
 	from, args := l.ownTurns(owner, conversation)
-	_, err := l.write(ctx, `DELETE FROM turns WHERE conversation IN (SELECT t.conversation`+from+`AND t.conversation = ?)`, args...)
-	return err
+	return l.write(ctx, change{sql: `DELETE FROM turns WHERE conversation IN (SELECT t.conversation` + from + `AND t.conversation = ?)`, args: args})
 }
 
 // TokensSince counts the tokens spent through the owner's door and connection by everyone who shares the named

@@ -45,6 +45,7 @@ type Options struct {
 // Ledger is an open state file. It is safe for concurrent use.
 type Ledger struct {
 	db         *sql.DB
+	compiled   map[string]*sqlite3.Stmt
 	path       string
 	hashBodies bool
 	origin     int64
@@ -84,12 +85,12 @@ func Open(ctx context.Context, options Options) (*Ledger, error) {
 		}
 	}
 	path, err := filepath.Abs(filepath.Join(dir, FileName))
-	l := &Ledger{path: path, hashBodies: options.HashBodies}
+	l := &Ledger{path: path, hashBodies: options.HashBodies, compiled: map[string]*sqlite3.Stmt{}}
 	if err == nil {
 		err = createPrivate(path)
 	}
 	if err == nil {
-		l.db, err = driver.Open(dataSource(path))
+		l.db, err = driver.Open(dataSource(path), nil, l.forgetCompiled)
 	}
 	if err != nil {
 		return nil, l.failure(err)
@@ -170,15 +171,6 @@ func (l *Ledger) failure(err error) error {
 		next = "the file is damaged, so move it aside to start a new one"
 	}
 	return fault.New(fault.Config, "paddock does nothing that it cannot record, and the ledger %s cannot be used (%w); %s", l.path, err, next)
-}
-
-// write runs a change to its end even if the caller has been cancelled: a cancelled question is recorded too.
-func (l *Ledger) write(ctx context.Context, query string, args ...any) (id int64, err error) {
-	result, err := l.db.ExecContext(context.WithoutCancel(ctx), query, args...)
-	if err != nil {
-		return 0, l.failure(err)
-	}
-	return result.LastInsertId()
 }
 
 // collect reads every row of a query.

@@ -111,7 +111,7 @@ func TestEachConfigKeepsItsOwnRecordsForItsOwnTime(t *testing.T) {
 	for origin, keep := range map[string]time.Duration{"audit": 365 * 24 * time.Hour, "usual": 0} {
 		l := open(t, Options{Dir: dir, Origin: origin, Keep: keep})
 		old := record(t, l, Heading{Input: origin})
-		if _, err := l.write(t.Context(), `UPDATE entries SET started = ? WHERE id = ?`, time.Now().AddDate(0, 0, -31).UnixMilli(), old.ID); err != nil {
+		if _, err := l.db.ExecContext(t.Context(), `UPDATE entries SET started = ? WHERE id = ?`, time.Now().AddDate(0, 0, -31).UnixMilli(), old.ID); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -1,11 +1,13 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/paddock/paddock/internal/fault"
@@ -50,61 +52,104 @@ const (
 	Cancelled = "cancelled"
 )
 
-// Recording is an entry that is being written.
+// Recording is an entry that is being written. It is safe for concurrent use.
 type Recording struct {
+	// ID is zero while nothing of a brief recording has been written.
 	ID int64
 
 	ledger  *Ledger
 	started time.Time
 	mask    func(string) string
+	brief   bool
+
+	mutex   sync.Mutex
+	pending []change
 }
 
 // Begin records the start of a piece of work. The mask removes secrets from each text before it is stored.
 func (l *Ledger) Begin(ctx context.Context, heading Heading, mask func(string) string) (*Recording, error) {
+	r, err := l.BeginBrief(ctx, heading, mask)
+	if err != nil {
+		return nil, err
+	}
+	r.brief = false
+	return r, r.write(ctx)
+}
+
+// BeginBrief is Begin for work that is one statement and its answer. Its records wait in memory, and are written
+// together at the moments that matter: before a statement runs, before anything is sent, and at the end.
+func (l *Ledger) BeginBrief(ctx context.Context, heading Heading, mask func(string) string) (*Recording, error) {
 	now := time.Now()
 	if now.UnixMilli()-l.lastPruned.Load() > pruneEvery.Milliseconds() {
 		if err := l.prune(ctx); err != nil {
 			return nil, err
 		}
 	}
-	id, err := l.write(ctx, `INSERT INTO entries (origin, started, door, user, attributes, connection, action, input, conversation, provider, model, send_rows)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		l.origin, now.UnixMilli(), heading.Door, heading.User, heading.attributesJSON(), heading.Connection, heading.Action,
-		mask(heading.Input), heading.Conversation, heading.Provider, heading.Model, heading.SendRows)
-	if err != nil {
-		return nil, err
+	r := &Recording{ledger: l, started: now, mask: mask, brief: true}
+	r.hold(change{
+		sql: `INSERT INTO entries (origin, started, door, user, attributes, connection, action, input, conversation, provider, model, send_rows)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		args: []any{l.origin, now.UnixMilli(), heading.Door, heading.User, heading.attributesJSON(), heading.Connection, heading.Action,
+			mask(heading.Input), heading.Conversation, heading.Provider, heading.Model, heading.SendRows},
+		inserted: &r.ID,
+	})
+	return r, nil
+}
+
+func (r *Recording) hold(c change) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.pending = append(r.pending, c)
+}
+
+// write stores what is held, and then the changes. If it fails, what was held stays held.
+func (r *Recording) write(ctx context.Context, changes ...change) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	err := r.ledger.write(ctx, append(r.pending, changes...)...)
+	if err == nil {
+		r.pending = nil
 	}
-	return &Recording{ID: id, ledger: l, started: now, mask: mask}, nil
+	return err
 }
 
 // Request records the exact body that is about to be sent to a model.
 func (r *Recording) Request(ctx context.Context, destination string, body []byte) error {
+	return r.write(ctx, r.request(destination, body))
+}
+
+func (r *Recording) request(destination string, body []byte) change {
 	sum := sha256.Sum256(body)
 	var kept any
 	if r.ledger.KeepsRows() {
-		kept = append([]byte{}, body...)
+		kept = append([]byte{}, body...) // never nil, which means that only the hash was kept
 	}
-	_, err := r.ledger.write(ctx, `INSERT INTO requests (entry, sent, destination, size, sha256, body) VALUES (?, ?, ?, ?, ?, ?)`,
-		r.ID, time.Now().UnixMilli(), destination, len(body), hex.EncodeToString(sum[:]), kept)
-	return err
+	return change{
+		sql:  `INSERT INTO requests (entry, sent, destination, size, sha256, body) VALUES (?, ?, ?, ?, ?, ?)`,
+		args: []any{&r.ID, time.Now().UnixMilli(), destination, len(body), hex.EncodeToString(sum[:]), kept},
+	}
 }
 
 // Statement records sql, calls run, and records how that went. What cannot be recorded is not run.
 func (r *Recording) Statement(ctx context.Context, action, sql string, run func() (rows int, truncated bool, err error)) error {
-	started := time.Now()
-	id, err := r.ledger.write(ctx, `INSERT INTO statements (entry, started, action, sql) VALUES (?, ?, ?, ?)`,
-		r.ID, started.UnixMilli(), action, r.mask(sql))
+	started, id := time.Now(), new(int64)
+	err := r.write(ctx, change{
+		sql:  `INSERT INTO statements (entry, started, action, sql) VALUES (?, ?, ?, ?)`,
+		args: []any{&r.ID, started.UnixMilli(), action, r.mask(sql)}, inserted: id,
+	})
 	if err != nil {
 		return err
 	}
 	rows, truncated, failure := run()
 	outcome, message := r.describe(OK, failure)
-	_, err = r.ledger.write(ctx, `UPDATE statements SET outcome = ?, error = ?, rows = ?, truncated = ?, elapsed_ms = ? WHERE id = ?`,
-		outcome, message, rows, truncated, time.Since(started).Milliseconds(), id)
-	if failure != nil {
-		return failure
+	r.hold(change{
+		sql:  `UPDATE statements SET outcome = ?, error = ?, rows = ?, truncated = ?, elapsed_ms = ? WHERE id = ? AND entry = ?`,
+		args: []any{outcome, message, rows, truncated, time.Since(started).Milliseconds(), id, &r.ID},
+	})
+	if !r.brief {
+		err = r.write(ctx)
 	}
-	return err
+	return cmp.Or(failure, err)
 }
 
 // Ending is how a piece of work ended: with Err, or else with Outcome.
@@ -116,13 +161,20 @@ type Ending struct {
 
 // Finish completes the entry. It returns the ending's error if there is one, and otherwise its own.
 func (r *Recording) Finish(ctx context.Context, ending Ending) error {
+	return cmp.Or(ending.Err, r.write(ctx, r.ending(ending)))
+}
+
+// FinishWithReply completes the entry with the exact text that is about to be sent in reply. It returns only its own error.
+func (r *Recording) FinishWithReply(ctx context.Context, ending Ending, destination string, body []byte) error {
+	return r.write(ctx, r.request(destination, body), r.ending(ending))
+}
+
+func (r *Recording) ending(ending Ending) change {
 	outcome, message := r.describe(ending.Outcome, ending.Err)
-	_, err := r.ledger.write(ctx, `UPDATE entries SET outcome = ?, error = ?, input_tokens = ?, output_tokens = ?, elapsed_ms = ? WHERE id = ?`,
-		outcome, message, ending.InputTokens, ending.OutputTokens, time.Since(r.started).Milliseconds(), r.ID)
-	if ending.Err != nil {
-		return ending.Err
+	return change{
+		sql:  `UPDATE entries SET outcome = ?, error = ?, input_tokens = ?, output_tokens = ?, elapsed_ms = ? WHERE id = ?`,
+		args: []any{outcome, message, ending.InputTokens, ending.OutputTokens, time.Since(r.started).Milliseconds(), &r.ID},
 	}
-	return err
 }
 
 func (r *Recording) describe(success string, err error) (outcome, message string) {

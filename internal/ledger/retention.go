@@ -34,8 +34,13 @@ func (l *Ledger) delete(ctx context.Context, clause string, args ...any) (int, e
 	}
 	deleted, err := result.RowsAffected()
 	if err == nil && deleted > 0 {
-		// The write-ahead log still holds the old pages.
-		_, err = l.db.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`)
+		err = l.emptyLog(ctx)
 	}
 	return int(deleted), l.failure(err)
+}
+
+// emptyLog follows a deletion, since the write-ahead log still holds the old pages.
+func (l *Ledger) emptyLog(ctx context.Context) error {
+	_, err := l.db.ExecContext(context.WithoutCancel(ctx), `PRAGMA wal_checkpoint(truncate)`)
+	return l.failure(err)
 }

@@ -46,7 +46,7 @@ func (l *Ledger) purgeSaved(ctx context.Context, filter Filter) error {
 func (l *Ledger) deleteSaved(ctx context.Context, clause string, args ...any) (bool, error) {
 	ids, err := collect(ctx, l, func(rows *sql.Rows, id *int64) error { return rows.Scan(id) }, `DELETE FROM saved WHERE `+clause+` RETURNING id`, args...)
 	if err == nil && len(ids) > 0 {
-		_, err = l.write(ctx, `PRAGMA wal_checkpoint(truncate)`) // the write-ahead log still holds the text
+		err = l.emptyLog(ctx)
 	}
 	return len(ids) > 0, err
 }

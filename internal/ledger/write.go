@@ -1,0 +1,92 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+)
+
+// change is a statement that writes, with its arguments.
+type change struct {
+	sql  string
+	args []any
+	// inserted, if not nil, receives the new row's id. A later change's argument may be the same pointer.
+	inserted *int64
+}
+
+// write makes the changes in one transaction. It runs to its end even if the caller has been cancelled: a cancelled
+// question is recorded too.
+func (l *Ledger) write(ctx context.Context, changes ...change) error {
+	conn, err := l.db.Conn(context.WithoutCancel(ctx))
+	if err != nil {
+		return l.failure(err)
+	}
+	defer conn.Close()
+	return l.failure(conn.Raw(func(held any) error {
+		raw := held.(driver.Conn).Raw()
+		err := l.apply(raw, change{sql: "BEGIN IMMEDIATE"})
+		for i := 0; i < len(changes) && err == nil; i++ {
+			err = l.apply(raw, changes[i])
+		}
+		if err == nil {
+			err = l.apply(raw, change{sql: "COMMIT"})
+		}
+		if err != nil && !raw.GetAutocommit() {
+			err = errors.Join(err, raw.Exec("ROLLBACK"))
+		}
+		return err
+	}))
+}
+
+// apply keeps each statement compiled, since compiling costs more than running. Holding the only connection guards the map.
+func (l *Ledger) apply(conn *sqlite3.Conn, c change) (err error) {
+	stmt := l.compiled[c.sql]
+	if stmt == nil {
+		if stmt, _, err = conn.Prepare(c.sql); err != nil {
+			return err
+		}
+		l.compiled[c.sql] = stmt
+	}
+	for i, arg := range c.args {
+		if err := bind(stmt, i+1, arg); err != nil {
+			return err
+		}
+	}
+	if err = errors.Join(stmt.Exec(), stmt.ClearBindings()); err == nil && c.inserted != nil {
+		*c.inserted = conn.LastInsertRowID()
+	}
+	return err
+}
+
+func bind(stmt *sqlite3.Stmt, place int, arg any) error {
+	switch v := arg.(type) {
+	case nil:
+		return stmt.BindNull(place)
+	case string:
+		return stmt.BindText(place, v)
+	case []byte:
+		return stmt.BindBlob(place, v)
+	case bool:
+		return stmt.BindBool(place, v)
+	case int:
+		return stmt.BindInt(place, v)
+	case int64:
+		return stmt.BindInt64(place, v)
+	case *int64:
+		return stmt.BindInt64(place, *v)
+	default:
+		return fmt.Errorf("a %T cannot be stored", arg)
+	}
+}
+
+// forgetCompiled is called before the connection closes.
+func (l *Ledger) forgetCompiled(*sqlite3.Conn) error {
+	for _, stmt := range l.compiled {
+		_ = stmt.Close() // it can only repeat an error that has been reported
+	}
+	clear(l.compiled)
+	return nil
+}
