@@ -33,11 +33,11 @@ func BenchmarkCall(b *testing.B) {
 		}
 	}
 	exchange(b, "initialize", `{"protocolVersion":"2025-06-18"}`, "paddock")
-	for _, rows := range []int{1, 200} {
-		b.Run(fmt.Sprint("rows=", rows), func(b *testing.B) {
+	for name, condition := range map[string]string{"key": "id = %d", "page": "id > %d AND id <= %[1]d + 200 ORDER BY id"} {
+		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				exchange(b, "tools/call", fmt.Sprintf(`{"name":"query","arguments":{"sql":"SELECT * FROM orders WHERE id > %d LIMIT %d"}}`, id%4000, rows), "note-")
+				exchange(b, "tools/call", fmt.Sprintf(`{"name":"query","arguments":{"sql":"SELECT * FROM orders WHERE `+condition+`"}}`, 1+id%4000), "note-")
 			}
 		})
 	}

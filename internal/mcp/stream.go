@@ -60,7 +60,7 @@ func (s *stream) receive(in *bufio.Reader) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		message, invalid := jsonrpc.DecodeMessage(line)
+		message, invalid := decode(line)
 		if invalid != nil || len(line) > maxMessageBytes {
 			// If the client has gone, its input ends too.
 			_ = s.send([]byte(`{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"each line must be one JSON-RPC message, of at most 2 MiB"}}`))
@@ -106,7 +106,7 @@ func (s *stream) Write(_ context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok && response.ID.IsValid() {
 		defer s.unanswered.Done()
 	}
-	line, err := jsonrpc.EncodeMessage(message)
+	line, err := encode(message)
 	if err != nil {
 		return err
 	}
