@@ -15,7 +15,7 @@ var importers = map[string][]string{
 	// Reading hidden values.
 	"internal/fence/unfenced": {"internal/fence", "internal/proof", "internal/proof/draft"},
 	// Reaching a database. An engine's driver is reached only through the fence.
-	"internal/sqlitefence":           {"engine/sqlite", "internal/redisfeed"},
+	"internal/sqlitefence":           {"engine/sqlite", "internal/redisfeed", "internal/filefence"},
 	"internal/pgfence":               {"engine/postgres"},
 	"internal/myfence":               {"engine/mysql"},
 	"internal/redisfeed":             {"engine/redis"},
@@ -23,7 +23,9 @@ var importers = map[string][]string{
 	"internal/trinofence":            {"engine/trino"},
 	"github.com/jackc/pgx/*":         {"internal/pgfence"},
 	"github.com/go-sql-driver/mysql": {"internal/myfence"},
-	"github.com/ncruces/go-sqlite3":  {"internal/sqlitefence", "internal/ledger", "internal/demo", "internal/eval"},
+	"github.com/ncruces/go-sqlite3":  {"internal/sqlitefence", "internal/ledger", "internal/demo", "internal/eval", "internal/filefence"},
+	"internal/filefence":             {"engine/files", "cmd/paddock"},
+	"internal/tabular":               {"internal/filefence"},
 	// Reaching a model, or the network at all.
 	"github.com/anthropics/*": {"provider/anthropic"},
 	"github.com/openai/*":     {"provider/openai", "provider/internal/*"},

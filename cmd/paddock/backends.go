@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/paddock/paddock"
+	"github.com/paddock/paddock/engine/files"
 	"github.com/paddock/paddock/engine/mysql"
 	"github.com/paddock/paddock/engine/postgres"
 	"github.com/paddock/paddock/engine/redis"
@@ -10,6 +11,7 @@ import (
 	"github.com/paddock/paddock/internal/cli"
 	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/fault"
+	"github.com/paddock/paddock/internal/filefence"
 	"github.com/paddock/paddock/provider/anthropic"
 	"github.com/paddock/paddock/provider/gemini"
 	"github.com/paddock/paddock/provider/local"
@@ -20,6 +22,9 @@ import (
 func engine(target config.Target) (paddock.Engine, error) {
 	switch target.Scheme {
 	case "", "sqlite":
+		if target.Scheme == "" && (filefence.Takes(target.Address) || !target.Files.IsZero()) {
+			return filesEngine(target), nil
+		}
 		return sqlite.New(target.Address), nil
 	case "postgres", "postgresql":
 		return postgres.New(target.Address, postgres.Options{Password: target.Password}), nil
@@ -32,6 +37,16 @@ func engine(target config.Target) (paddock.Engine, error) {
 	default:
 		return paddock.Engine{}, fault.New(fault.Config, "paddock has no engine for that DSN; it takes postgres://, mysql://, redis://, trino://, sqlite:PATH or a file's path")
 	}
+}
+
+func filesEngine(target config.Target) paddock.Engine {
+	options := files.Options{
+		Settings: files.Settings(target.Files.Settings), Tables: map[string]files.Settings{}, Progress: target.Progress, Notice: target.Notice,
+	}
+	for name, own := range target.Files.Tables {
+		options.Tables[name] = files.Settings(own)
+	}
+	return files.New(target.Address, options)
 }
 
 func provider(s cli.ProviderSettings) (paddock.Provider, error) {

@@ -53,5 +53,6 @@ func (p *program) chat(ctx context.Context, scope []string) error {
 	if p.clearStatus(); err != nil {
 		return err
 	}
+	p.screen.Store(conversation)
 	return conversation.Run(model, p.In, p.Out)
 }
