@@ -39,7 +39,7 @@ func NewCompatible(options Options) paddock.Provider {
 	return egress.NewModel(chat.New(wire.Endpoint{
 		Provider: "openai-compatible",
 		Model:    options.Model,
-		BaseURL:  wire.WithoutSuffix(options.BaseURL, "/chat/completions"),
+		BaseURL:  wire.WithoutSuffix(options.BaseURL, "/chat/completions", "/embeddings"),
 		APIKey:   strings.TrimSpace(options.APIKey),
 		Patience: wire.SelfHostedPatience,
 	}))
