@@ -112,9 +112,7 @@ func (p *policy) preamble(statement *rewrite.Statement) string {
 	if p.anyTable(statement, func(e *exposure) bool { return e.hiddenOrder }) {
 		script += "SET LOCAL enable_indexscan = off; SET LOCAL enable_indexonlyscan = off;"
 	}
-	if statement.Searches > 0 && p.catalogue.scansIteratively() {
-		script += iterativeScans
-	}
+	script += p.searchSettings(statement)
 	if len(statement.Tables) > 0 {
 		mentions := make([]string, len(statement.Tables))
 		for i, table := range statement.Tables {

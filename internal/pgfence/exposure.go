@@ -88,7 +88,7 @@ func (e *exposure) settle(p *policy) *rewrite.Table {
 		Computed: r.Kind == view || virtual || foreign || r.RowSecurity,
 		Bare:     e.Whole() && len(family) == 1 && (r.Kind == plainTable || r.Kind == materialized) && !r.RowSecurity,
 
-		Approximate: r.hasApproximateIndex(),
+		Approximate: len(r.approximateIndexes()) > 0,
 	}
 	// A view that reads something hidden may itself be what keeps rows from sight.
 	hidesRows := e.Filter != nil || r.Kind == view && slices.ContainsFunc(underneath, p.readsHidden)

@@ -1,6 +1,8 @@
 package pgfence
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,9 +11,28 @@ import (
 	"github.com/paddock/paddock/internal/vector"
 )
 
-// iterativeScans make pgvector's indexes go on until enough rows have passed the row filter. The statement sorts what
-// they offer, so their own order may be loose. This is a matter of speed alone: too few rows lead to an exact search.
-const iterativeScans = "SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL ivfflat.iterative_scan = relaxed_order;"
+// searchSettings tune pgvector for a statement that may use its indexes. They are a matter of speed and recall alone.
+func (p *policy) searchSettings(statement *rewrite.Statement) (script string) {
+	if statement.Searches == 0 {
+		return ""
+	}
+	// A scan goes on until enough rows have passed the row filter. The statement sorts them, so its own order may be loose.
+	if p.catalogue.scansIteratively() {
+		script = "SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL ivfflat.iterative_scan = relaxed_order;"
+	}
+	lists := 0
+	for _, table := range statement.Tables {
+		for _, i := range p.exposures[table.ID].relation.approximateIndexes() {
+			lists = max(lists, i.Lists)
+		}
+	}
+	if lists == 0 {
+		return script
+	}
+	// The default of one probe misses most neighbours. The square root of the lists is pgvector's own advice.
+	return script + fmt.Sprintf(`SELECT pg_catalog.set_config('ivfflat.probes', '%.0f', true)
+WHERE COALESCE(pg_catalog.current_setting('ivfflat.probes', true), '') OPERATOR(pg_catalog.=) ANY ('{"",1}');`, math.Ceil(math.Sqrt(float64(lists))))
+}
 
 func (i *index) approximate() bool {
 	return slices.Contains([]string{"hnsw", "ivfflat", "diskann", "scann", "vchordrq", "vchordg"}, i.Method)
@@ -27,11 +48,14 @@ func (i *index) metric() string {
 	return ""
 }
 
-// hasApproximateIndex reports whether the relation, or one of its children, has an index of vectors.
-func (r *relation) hasApproximateIndex() bool {
-	return slices.ContainsFunc(append(r.descendants(), r), func(member *relation) bool {
-		return slices.ContainsFunc(member.indexes, (*index).approximate)
-	})
+// approximateIndexes returns the indexes of vectors that reading the relation may reach.
+func (r *relation) approximateIndexes() (found []*index) {
+	for _, read := range r.underneath() {
+		for _, member := range append(read.descendants(), read) {
+			found = append(found, member.indexes...)
+		}
+	}
+	return slices.DeleteFunc(found, func(i *index) bool { return !i.approximate() })
 }
 
 // vector describes a column of a fixed number of dimensions, and is nil for any other.

@@ -62,11 +62,17 @@ func holdsVectors(dialect schema.Dialect, column schema.Column) bool {
 	if !canHold(dialect, column) {
 		return false
 	}
+	if typeOf(column).isVector() {
+		return true
+	}
+	// Every question asks this of every column, so most are let go before their names are split.
+	if name := strings.ToLower(column.Name); !strings.Contains(name, "emb") && !strings.Contains(name, "vec") {
+		return false
+	}
 	parts := slices.DeleteFunc(words.Split(column.Name), func(word string) bool {
 		return strings.Trim(word, "v0123456789") == "" || slices.Contains([]string{"json", "blob", "f", "f32", "data"}, word)
 	})
-	return typeOf(column).isVector() ||
-		len(parts) > 0 && slices.Contains([]string{"embedding", "embeddings", "emb", "vector", "vec"}, parts[len(parts)-1])
+	return len(parts) > 0 && slices.Contains([]string{"embedding", "embeddings", "emb", "vector", "vec"}, parts[len(parts)-1])
 }
 
 // Possible reports whether any visible table has vectors.

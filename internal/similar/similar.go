@@ -112,11 +112,13 @@ func Metrics() (names []string) {
 func (s *Search) chooseMetric() {
 	wanted := strings.ToLower(s.request.Metric)
 	i := slices.IndexFunc(vector.Metrics(), func(metric vector.Metric) bool {
-		return metric.Name == wanted || wanted == "" && slices.ContainsFunc(s.table.Indexes, func(index schema.Index) bool {
-			return index.Metric == metric.Name && index.Columns[0] == s.column.Name
-		})
+		return metric.Name == wanted || wanted == "" && s.indexedBy(metric)
 	})
 	s.metric = vector.Metrics()[max(i, 0)]
+}
+
+func (s *Search) indexedBy(metric vector.Metric) bool {
+	return slices.ContainsFunc(s.table.Indexes, func(index schema.Index) bool { return index.Metric == metric.Name && index.Columns[0] == s.column.Name })
 }
 
 func (s *Search) chooseShown() error {

@@ -100,5 +100,9 @@ func (s *Search) reading() string {
 	if s.request.Where != "" {
 		text += " where " + table.Fit(s.request.Where, longestPart) + ","
 	}
-	return table.OneLine(text + " nearest to " + origin + ", by " + strings.ReplaceAll(s.metric.Name, "_", " ") + " distance")
+	text += " nearest to " + origin + ", by " + strings.ReplaceAll(s.metric.Name, "_", " ") + " distance"
+	if s.indexedBy(s.metric) && !s.request.Exact {
+		text += "; its index may overlook some"
+	}
+	return table.OneLine(text)
 }

@@ -33,7 +33,7 @@ func addVectors(conn *sqlite3.Conn) error {
 			case len(a) == 0 || len(b) == 0:
 			case len(a) != len(b):
 				ctx.ResultError(fmt.Errorf("a vector of %d dimensions is compared with one of %d; both must come from one model, "+
-					"and a blob must hold float32s. To leave other rows out, require vec_length(column) = %[2]d", len(a), len(b)))
+					"and a blob must hold float32s. If stored sizes differ, choose one by vec_length(column)", len(a), len(b)))
 			default:
 				ctx.ResultFloat(metric.Distance(a, b)) // SQLite takes NaN for NULL
 			}
