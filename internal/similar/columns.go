@@ -21,6 +21,9 @@ type declared struct {
 }
 
 func typeOf(column schema.Column) (t declared) {
+	if column.TypeFromData {
+		return t // under Sealed it must not decide what a model is offered or told
+	}
 	if t.name = column.Type; strings.HasSuffix(t.name, "[]") {
 		return declared{name: "array"}
 	}

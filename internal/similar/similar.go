@@ -158,7 +158,7 @@ func (s *Search) chooseRow() error {
 			return err
 		}
 		// A column of SQLite's with no type compares a number with text as unequal.
-		if number, err := strconv.ParseInt(value, 10, 64); err != nil || column.Type != "" || strconv.FormatInt(number, 10) != value {
+		if number, err := strconv.ParseInt(value, 10, 64); err != nil || column.Type != "" || column.TypeFromData || strconv.FormatInt(number, 10) != value {
 			value = s.dialect.QuoteText(value)
 		}
 		s.row = append(s.row, match{s.name(column.Name), value})
