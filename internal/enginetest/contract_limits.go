@@ -1,6 +1,7 @@
 package enginetest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -118,7 +119,7 @@ func (c *contract) wantIdle(t testing.TB) {
 }
 
 // Tenants interleaves two viewers 10,000 times on one fence, with failures among their queries.
-func Tenants(t *testing.T, e Engine) { interleave(t, e, 10_000) }
+func Tenants(t *testing.T, e Engine) { interleave(t, e, cmp.Or(e.Turns, 10_000)) }
 
 func interleave(t testing.TB, e Engine, queries int) {
 	const workers = 4

@@ -31,6 +31,8 @@ type Engine struct {
 	Lacks map[string]string
 	// KeyColumn is what it calls a row's key, which generated tables then do too.
 	KeyColumn string
+	// Worlds and Turns, if set, shorten Properties and Tenants.
+	Worlds, Turns int
 }
 
 // Copy is a Database that holds a copy of tables in another form, with columns that they lack.

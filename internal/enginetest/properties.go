@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/paddock/paddock/internal/fence"
-	"github.com/paddock/paddock/internal/schema"
 )
 
 const (
@@ -23,10 +22,7 @@ const (
 // Properties generates schemas, rows, policies and queries from fixed seeds, and checks both halves of the twin rule.
 func Properties(t *testing.T, e Engine) {
 	used, outcomes := tally{}, tally{}
-	all := seeds(t, fewestWorlds)
-	if e.Dialect == schema.SQLite && e.KeyColumn == "" { // with no server, a world is cheap
-		all = seeds(t, 80)
-	}
+	all := seeds(t, cmp.Or(e.Worlds, pick(e.Dialect, 80, fewestWorlds, fewestWorlds)))
 	for _, seed := range all {
 		t.Run(fmt.Sprintf("seed %d", seed), func(t *testing.T) { checkWorld(t, e, seed, used, outcomes) })
 	}

@@ -11,6 +11,7 @@ const (
 	cmdNoTouch
 	cmdWhoAmI
 	cmdDryRun
+	cmdInfo
 
 	cmdScan
 	cmdType
@@ -30,7 +31,7 @@ const (
 )
 
 var commands = [...]struct{ name, subcommand string }{
-	cmdHello: {name: "HELLO"}, cmdAuth: {name: "AUTH"}, cmdSelect: {name: "SELECT"},
+	cmdHello: {name: "HELLO"}, cmdAuth: {name: "AUTH"}, cmdSelect: {name: "SELECT"}, cmdInfo: {name: "INFO"},
 	cmdNoTouch: {"CLIENT", "NO-TOUCH"}, cmdWhoAmI: {"ACL", "WHOAMI"}, cmdDryRun: {"ACL", "DRYRUN"},
 
 	cmdScan: {name: "SCAN"}, cmdType: {name: "TYPE"}, cmdTTL: {name: "TTL"}, cmdGetRange: {name: "GETRANGE"},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/paddock/paddock/internal/sqlitefence"
 )
@@ -20,13 +21,13 @@ type idList struct {
 
 // add returns the memory that the id takes, with the slack of a growing slice.
 func (l *idList) add(id string) (bytes int) {
-	switch typed := sqlitefence.Exact(id).(type) {
-	case int64:
-		l.integers = append(l.integers, typed)
+	if integer, ok := sqlitefence.Exact(id); ok {
+		l.integers = append(l.integers, integer)
 		return 16
-	case string:
+	}
+	if utf8.ValidString(id) {
 		l.texts = append(l.texts, id)
-	default:
+	} else {
 		l.blobs = append(l.blobs, id)
 	}
 	return 32 + len(id)
@@ -86,9 +87,6 @@ func candidates(prefix, column string, value any) *idList {
 		if number == math.Trunc(number) && math.Abs(number) < math.MaxInt64 {
 			ids.integers = append(ids.integers, int64(number))
 		}
-	}
-	if blob, ok := value.([]byte); ok {
-		value = string(blob)
 	}
 	switch value := value.(type) {
 	case int64:

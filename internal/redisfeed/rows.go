@@ -25,7 +25,7 @@ func (w *walk) emit(e *entry) error {
 	case w.spread[e.kind]:
 		return w.emitParts(e, content)
 	case e.kind == str && w.wantsValue:
-		w.setLoose(colValue, text(content))
+		w.set(colValue, text(content))
 	case e.kind == hash && w.wantsOthers:
 		w.setFields(content)
 	case e.kind == hash:
@@ -33,7 +33,7 @@ func (w *walk) emit(e *entry) error {
 		for _, column := range w.columns {
 			if _, isField := w.fields[column]; isField && len(values) > 0 {
 				if values[0] != nil {
-					w.setLoose(column, text(values[0]))
+					w.set(column, text(values[0]))
 				}
 				values = values[1:]
 			}
@@ -46,9 +46,9 @@ func (w *walk) startRow(e *entry) {
 	for i, column := range w.columns {
 		switch column {
 		case colKey:
-			w.row[i] = plain(e.key)
+			w.row[i] = e.key
 		case colID:
-			w.row[i] = sqlitefence.Exact(e.key[len(w.prefix)+1:])
+			w.row[i] = e.key[len(w.prefix)+1:]
 		case colType:
 			w.row[i] = string(e.kind)
 		case colTTL:
@@ -72,23 +72,6 @@ func (w *walk) set(column string, value any) {
 	}
 }
 
-func (w *walk) setLoose(column, raw string) { w.setAs(column, raw, sqlitefence.Loose) }
-
-func (w *walk) setAs(column, raw string, typed func(string) any) {
-	if w.text[column] {
-		typed = plain
-	}
-	w.set(column, typed(raw))
-}
-
-// plain returns text, or bytes if they are not UTF-8.
-func plain(raw string) any {
-	if utf8.ValidString(raw) {
-		return raw
-	}
-	return []byte(raw)
-}
-
 // setFields fills the columns from a list of fields and values. Whether a field goes into the other column follows
 // from its name and the policy, never from what else the database holds.
 func (w *walk) setFields(reply any) {
@@ -96,7 +79,7 @@ func (w *walk) setFields(reply any) {
 	for field, value := range pairs(reply) {
 		for _, column := range w.columns {
 			if reads, ok := w.fields[column]; ok && reads == field {
-				w.setLoose(column, text(value))
+				w.set(column, text(value))
 			}
 		}
 		if w.wantsOthers && fieldLooksLikeValue(field) && !w.named.covers(field) && !w.withholds(field) {
@@ -121,8 +104,8 @@ func forJSON(raw string) string {
 }
 
 func (w *walk) emitItem(position int, item any) error {
-	w.set(colPosition, int64(position))
-	w.setLoose(colValue, text(item))
+	w.set(colPosition, strconv.Itoa(position))
+	w.set(colValue, text(item))
 	return w.finishRow()
 }
 
@@ -141,16 +124,19 @@ func (w *walk) emitEntry(e *entry, entry any) error {
 func (w *walk) emitMember(k kind, m member) error {
 	switch k {
 	case hash:
-		w.setAs(colField, m.name(), sqlitefence.Exact)
+		w.set(colField, m.name())
 		if w.set(colValue, nil); w.wantsValue && !w.withholds(m.name()) {
-			w.setLoose(colValue, m.value())
+			w.set(colValue, m.value())
 		}
 	case sortedSet:
-		score, _ := strconv.ParseFloat(m.value(), 64) // the server wrote it
-		w.set(colScore, score)
+		if score, err := strconv.ParseFloat(m.value(), 64); w.realScore && err == nil {
+			w.set(colScore, score)
+		} else {
+			w.set(colScore, m.value())
+		}
 		fallthrough
 	default:
-		w.setAs(colMember, m.name(), sqlitefence.Exact)
+		w.set(colMember, m.name())
 	}
 	return w.finishRow()
 }

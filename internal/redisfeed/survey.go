@@ -93,8 +93,8 @@ func (s *survey) meet(key string) *sighting {
 		return nil
 	}
 	of.keys++
-	if text, isText := sqlitefence.Exact(id).(string); isText && !of.oddIDs {
-		_, of.oddIDs = sqlitefence.Numeric(text)
+	if _, isInteger := sqlitefence.Exact(id); !isInteger && !of.oddIDs {
+		_, of.oddIDs = sqlitefence.Numeric(id)
 	}
 	inSample := of.examined < fewestExamined || len(of.kinds) > 0 && of.examined < mostExamined && s.examined < examinedInAll
 	if !inSample && len(of.awaited) == 0 {

@@ -22,8 +22,8 @@ type shape struct {
 	spread map[kind]bool
 	// guess is the kind of all the keys that were seen, if they had one.
 	guess kind
-	// text holds the columns whose values are never taken for numbers.
-	text map[string]bool
+	// realScore is whether the score column holds nothing but scores.
+	realScore bool
 	// hidesCredentials extends the courtesy of Policy.HideCredentials to fields that are not columns.
 	hidesCredentials bool
 }
@@ -53,7 +53,7 @@ type layout struct {
 func (d *drafter) table(prefix named, seen *sighting) (*schema.Table, *shape) {
 	l := &layout{drafter: d, seen: seen, rule: d.guide.rule(prefix.name),
 		shape: &shape{prefix: prefix.spelling, named: d.guide.fields(prefix.spelling), fields: map[string]string{},
-			spread: map[kind]bool{}, text: map[string]bool{}, hidesCredentials: d.guide.HideCredentials},
+			spread: map[kind]bool{}, hidesCredentials: d.guide.HideCredentials},
 		table: &schema.Table{Name: prefix.name, PrimaryKey: []string{colID}, Indexes: []schema.Index{{Columns: []string{colKey}}}, FromData: true}}
 	if len(seen.kinds) == 1 {
 		l.guess = slices.Collect(maps.Keys(seen.kinds))[0]
@@ -64,6 +64,7 @@ func (d *drafter) table(prefix named, seen *sighting) (*schema.Table, *shape) {
 	l.addNaturals()
 	l.addFields()
 	l.addAbsent()
+	l.typeScore()
 	l.tieKeyToID()
 	l.describe()
 	// The order follows from the names alone, so that it tells nothing of the data.
@@ -102,7 +103,7 @@ func (l *layout) add(name string) *schema.Column {
 		column.Type, column.Comment = "TEXT", "a JSON object of the fields whose names are data"
 	}
 	if slices.Contains(l.textColumns, l.table.Name+"."+name) && column.Type == sqlitefence.LooseType && name != colID {
-		column.Type, l.text[name] = "TEXT", true
+		column.Type = "TEXT"
 	}
 	l.table.Columns = append(l.table.Columns, column)
 	return &l.table.Columns[len(l.table.Columns)-1]
@@ -202,6 +203,17 @@ func (l *layout) addAbsent() {
 			l.add(name)
 			l.fields[name] = name
 		}
+	}
+}
+
+func (l *layout) typeScore() {
+	score := l.table.Column(colScore)
+	if score == nil {
+		return
+	}
+	score.TypeFromData = true
+	if l.realScore = l.spread[sortedSet] && l.fields[colScore] == "" && score.Type == sqlitefence.LooseType; l.realScore {
+		score.Type = "REAL"
 	}
 }
 

@@ -54,10 +54,12 @@ type column struct {
 	notNull    bool
 	// searchable columns are stored, so that comparing one on a hidden row cannot raise an error.
 	searchable bool
+	// typed, if not nil, makes a value of a loose column's text.
+	typed func(text string) value
 }
 
 func isStandardCollation(name string) bool {
-	return name == "binary" || name == "nocase" || name == "rtrim"
+	return name == "binary" || name == "nocase" || name == "rtrim" || name == looseCollation
 }
 
 // describe works out a relation's columns, and queues it for a view.

@@ -229,6 +229,8 @@ func (c *cursor) Column(ctx sqlite3.Context, n int) error {
 		return c.query.fail(c.identify(ctx))
 	case slot < 0:
 		ctx.ResultNull() // SQLite said that it would not look at it
+	case c.access.columns[n-1].typed != nil:
+		return c.typedColumn(ctx, &c.access.columns[n-1], slot)
 	case c.held == nil:
 		forward(ctx, c.scan.ColumnValue(slot))
 	default:

@@ -35,9 +35,11 @@ func Open(path string) (fence.Driver, error) {
 
 // driver is a bounded pool of sessions on one file.
 type driver struct {
-	file  databaseFile
-	feed  Feed          // if not nil, it takes the file's place
-	slots chan struct{} // holds a token for each session in use
+	file databaseFile
+	feed Feed // if not nil, it takes the file's place
+	// asText holds the feed's loose columns that are read as text.
+	asText []schema.Ref
+	slots  chan struct{} // holds a token for each session in use
 
 	mutex  sync.Mutex
 	idle   []*session
@@ -160,7 +162,7 @@ func (d *driver) lend(ctx context.Context, s *session, plan *fence.Plan, do func
 	defer d.release(s)
 	return s.transact(ctx, func() (*source, error) {
 		if d.feed != nil {
-			return openFedSource(&s.sandbox, d.feed, plan.Source)
+			return openFedSource(&s.sandbox, d.feed, plan.Source, d.asText)
 		}
 		return openSource(&s.sandbox, d.file)
 	}, do)

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -127,18 +128,24 @@ func (c *fedCursor) Column(ctx sqlite3.Context, n int) error {
 	switch slot := c.loop.slot[n]; {
 	case slot < 0:
 		ctx.ResultNull() // SQLite said that it would not look at it
-	case c.held != nil:
-		record, err := c.held.record(c.heldRow)
-		if err != nil {
-			return err
-		}
-		forwardPacked(ctx, skipValues(record, slot))
-	case c.row[slot].isTooLarge():
+	case c.held == nil && c.row[slot].isTooLarge():
 		return sqlite3.TOOBIG
 	default:
-		c.row[slot].result(ctx)
+		v, err := c.valueAt(slot)
+		if n >= c.table.plain && v.kind == sqlite3.TEXT && c.table.Column(c.table.names[n]).Type == LooseType {
+			v = exactValue(v.bytes)
+		}
+		v.result(ctx)
+		return err
 	}
 	return nil
+}
+
+func (c *fedCursor) valueAt(slot int) (value, error) {
+	if c.held == nil {
+		return c.row[slot], nil
+	}
+	return c.held.valueAt(c.heldRow, slot)
 }
 
 // RowID is never called on a table that is declared WITHOUT ROWID.
@@ -164,9 +171,10 @@ func valueOf(cell any) value {
 	case float64:
 		return value{kind: sqlite3.FLOAT, number: int64(math.Float64bits(cell))}
 	case string:
+		if !utf8.ValidString(cell) {
+			return value{kind: sqlite3.BLOB, bytes: cell}
+		}
 		return value{kind: sqlite3.TEXT, bytes: cell}
-	case []byte:
-		return value{kind: sqlite3.BLOB, bytes: string(cell)}
 	default:
 		return value{kind: sqlite3.NULL}
 	}
@@ -179,10 +187,8 @@ func (v value) plain() any {
 		return v.number
 	case sqlite3.FLOAT:
 		return v.float()
-	case sqlite3.TEXT:
+	case sqlite3.TEXT, sqlite3.BLOB:
 		return v.bytes
-	case sqlite3.BLOB:
-		return []byte(v.bytes)
 	default:
 		return nil
 	}

@@ -10,9 +10,12 @@ import (
 	"github.com/paddock/paddock/internal/schema"
 )
 
-// feeding is a source's tie to a feed. All but the feed belongs to the statement in progress.
+// feeding is a source's tie to a feed.
 type feeding struct {
-	feed    Feed
+	feed   Feed
+	asText []schema.Ref
+
+	// The rest belongs to the statement in progress.
 	reading Reading // nil until a row is wanted
 	loops   map[loopName]*loop
 	running map[*fedCursor]bool
@@ -20,9 +23,9 @@ type feeding struct {
 }
 
 // openFedSource returns a source on which each table of the catalogue is a virtual table, and no file is attached.
-func openFedSource(b *sandbox, feed Feed, catalog *schema.Catalog) (s *source, err error) {
+func openFedSource(b *sandbox, feed Feed, catalog *schema.Catalog, asText []schema.Ref) (s *source, err error) {
 	s = &source{sandbox: b, encoding: "UTF-8", alias: secretName(), version: catalog.Version,
-		columns: map[*relation][]column{}, fed: &feeding{feed: feed}}
+		columns: map[*relation][]column{}, fed: &feeding{feed: feed, asText: asText}}
 	if s.conn, err = b.connect(s.encoding); err != nil {
 		return nil, err
 	}
@@ -46,7 +49,7 @@ func (s *source) authorizeFed(action sqlite3.AuthorizerActionCode, name, detail,
 
 func (s *source) beginFeeding() error {
 	f := s.fed
-	*f = feeding{feed: f.feed, loops: map[loopName]*loop{}, running: map[*fedCursor]bool{}}
+	f.loops, f.running = map[loopName]*loop{}, map[*fedCursor]bool{}
 	s.sandbox.endings = append(s.sandbox.endings, func() {
 		for c := range f.running {
 			c.halt()
@@ -54,7 +57,7 @@ func (s *source) beginFeeding() error {
 		if f.reading != nil {
 			f.reading.End()
 		}
-		*f = feeding{feed: f.feed}
+		f.reading, f.loops, f.failure = nil, nil, nil
 	})
 	_, err := s.lock()
 	return err
@@ -102,6 +105,15 @@ func (s *source) describeFed(r *relation) (columns []column) {
 		described := column{name: c.Name, expression: quote(c.Name), affinity: affinityOf(c.Type), collation: "binary", notNull: c.NotNull}
 		if r.fed.searches(c.Name) {
 			described.expression, described.searchable = s.plainName(r.Source, c.Name), true
+		}
+		switch {
+		case c.Type != LooseType:
+		case slices.Contains(s.fed.asText, schema.Ref{Table: r.Source.Name, Column: c.Name}):
+			described = column{name: c.Name, expression: quote(c.Name), affinity: textAffinity, collation: looseCollation}
+		case slices.Contains(r.Source.PrimaryKey, c.Name):
+			described.typed = exactValue
+		default:
+			described.typed = looseValue
 		}
 		columns = append(columns, described)
 	}

@@ -11,7 +11,9 @@ import (
 )
 
 // sourceTable is a feed's table as a virtual table of the source, hidden rows and columns included.
+// Its loose columns are text, and are typed only on their way to the mirror.
 type sourceTable struct {
+	*schema.Table
 	*fedTable
 	source *source
 	// names holds the feed's column behind each column of the virtual table, but for the last, which is the place.
@@ -21,7 +23,7 @@ type sourceTable struct {
 }
 
 func connectFed(s *source, t *schema.Table) (sqlite3.VTab, error) {
-	v := &sourceTable{fedTable: storageOf(t).fed, source: s, names: t.ColumnNames(), plain: len(t.Columns)}
+	v := &sourceTable{Table: t, fedTable: storageOf(t).fed, source: s, names: t.ColumnNames(), plain: len(t.Columns)}
 	var definitions []string
 	for _, c := range t.Columns {
 		declared := c.Type

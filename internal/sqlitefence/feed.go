@@ -25,8 +25,8 @@ type Feed interface {
 
 // Reading is one statement's use of a feed. Several of its sequences can be under way at once, on one goroutine.
 type Reading interface {
-	// Rows yields a value for each requested column: nil, or an int64, float64, string or []byte. Rows come in SQLite's
-	// order of the primary key's first column, and then in an order that follows from the rest of that key.
+	// Rows yields a value for each requested column: nil, or an int64, a float64 or a string of any bytes. Rows come in
+	// SQLite's order of what Exact makes of the primary key's first column, then in one that follows from the rest of that key.
 	Rows(request Request) iter.Seq2[[]any, error]
 	// SearchesPerScan returns about how many searches of the table cost as much as reading all of it.
 	SearchesPerScan(detail any) int
@@ -50,7 +50,7 @@ type fedTable struct {
 }
 
 // FedTable prepares a table for a feed's catalogue. It needs a primary key, and each searchable column must stand for
-// that key's first column. A column of LooseType holds what Loose or Exact return.
+// that key's first column. A column of LooseType is fed strings.
 func FedTable(t *schema.Table, searchable []string, detail any) {
 	const noPage = -1
 	stored := &storage{root: noPage, virtual: true, clustered: &index{}, fed: &fedTable{detail: detail, searchable: searchable}}
@@ -95,11 +95,36 @@ func (d *fedDriver) Compile(ctx context.Context, statement fence.Statement) ([]t
 	return d.sessions.Compile(ctx, statement)
 }
 
+// Query starts over whenever a loose column proves to be text. Rows that are collected can be begun again; those that
+// are streamed cannot, so such a statement is rehearsed.
 func (d *fedDriver) Query(ctx context.Context, statement fence.Statement, sink table.Sink) error {
 	if err := d.checkFresh(ctx, statement); err != nil {
 		return err
 	}
-	return d.sessions.Query(ctx, statement, sink)
+	first := sink
+	if statement.RowLimit() == 0 {
+		first = discard{}
+	}
+	var asText []schema.Ref
+	err := d.queryWith(ctx, statement, first, asText)
+	for found, ok := errors.AsType[textFound](err); ok; found, ok = errors.AsType[textFound](err) {
+		asText = append(asText, found.Ref)
+		err = d.queryWith(ctx, statement, first, asText)
+	}
+	if err != nil || statement.RowLimit() > 0 {
+		return err
+	}
+	return d.queryWith(ctx, statement, sink, asText)
+}
+
+// queryWith keeps no session that has other types than the usual ones, as one viewer's rows must not affect another's.
+func (d *fedDriver) queryWith(ctx context.Context, statement fence.Statement, sink table.Sink, asText []schema.Ref) error {
+	if asText == nil {
+		return d.sessions.Query(ctx, statement, sink)
+	}
+	own := &driver{feed: d.feed, slots: d.sessions.slots, asText: asText}
+	defer own.Close()
+	return own.Query(ctx, statement, sink)
 }
 
 func (d *fedDriver) Explain(ctx context.Context, statement fence.Statement) (string, error) {

@@ -1,7 +1,10 @@
 package sqlitefence
 
 import (
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/paddock/paddock/internal/schema"
 	"github.com/paddock/paddock/internal/sqltext"
@@ -9,6 +12,9 @@ import (
 
 // condition returns the row filter in parentheses, with attribute's expression wherever an attribute stood.
 func (r *relation) condition(attribute func(name string) string) string {
+	if r.fed != nil {
+		return "(" + r.looseCondition(attribute) + ")"
+	}
 	next := 0
 	return "(" + r.Filter.Render(func(name string) string {
 		text := attribute(name)
@@ -20,6 +26,33 @@ func (r *relation) condition(attribute func(name string) string) string {
 		return " " + text + " "
 	}) + ")"
 }
+
+// looseCondition makes an attribute compare as loose text, and a number as a number, whatever stands on the other
+// side. Left alone, coalesce(level, 0) > 3 would hold for any text.
+func (r *relation) looseCondition(attribute func(name string) string) string {
+	sql := r.Filter.Render(func(name string) string {
+		return " CAST(" + attribute(name) + " AS TEXT) COLLATE " + looseCollation + " "
+	})
+	var code, cast strings.Builder // code is sql with all but numbers, words and operators blanked out
+	for token := range sqltext.Tokens(schema.SQLite, sql) {
+		if token.Kind == sqltext.String || token.Kind == sqltext.QuotedName || token.Kind == sqltext.Parameter {
+			token.Text = strings.Repeat("_", len(token.Text))
+		}
+		code.WriteString(token.Text)
+	}
+	done := 0
+	for _, at := range comparedNumber().FindAllStringSubmatchIndex(code.String(), -1) {
+		start, end := max(at[2], at[4]), max(at[3], at[5])
+		cast.WriteString(sql[done:start] + " CAST(" + sql[start:end] + " AS NUMERIC)")
+		done = end
+	}
+	return cast.String() + sql[done:]
+}
+
+var comparedNumber = sync.OnceValue(func() *regexp.Regexp {
+	const number = `(-?\s*(?:0x[0-9a-f_]+|(?:[0-9][0-9_]*\.?[0-9_]*|\.[0-9][0-9_]*)(?:e[+-]?[0-9]+)?))`
+	return regexp.MustCompile(`(?i)(?:[<=>]|\b(?:is|not|between|and)\b)\s*` + number + `|(?:^|\(|\b(?:or|when|where|on)\b)\s*` + number)
+})
 
 // readFilter finds the names that the row filter could mention, and the attributes in it that stand as in
 // tenant_id = :tenant, beside a numeric column of the table itself.

@@ -8,37 +8,68 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/paddock/paddock/internal/schema"
 )
 
-// LooseType is the type of a fed column whose store knows only bytes. Each value is typed by itself, so that no other
-// row, which may be hidden, has a say.
+// LooseType is the type of a fed column whose store knows only bytes. To a row filter it is text. To a query it is
+// NUMERIC, unless the query meets a visible value that this would change, such as 007: then it is text there too. So no
+// hidden row has a say in it.
 const LooseType = "ANY"
 
-// Exact returns an integer if raw is how one is always written, or else text, or else the bytes. No two inputs give
-// the same value.
-func Exact(raw string) any {
-	if isWhole(raw) && raw != "-0" {
-		if integer, err := strconv.ParseInt(raw, 10, 64); err == nil {
-			return integer
-		}
+// Exact returns the integer of which text is the only spelling that is ever written.
+func Exact(text string) (integer int64, ok bool) {
+	if !isWhole(text) || text == "-0" {
+		return 0, false
 	}
-	if !utf8.ValidString(raw) {
-		return []byte(raw)
-	}
-	return raw
+	integer, err := strconv.ParseInt(text, 10, 64)
+	return integer, err == nil
 }
 
-// Loose is Exact, but it also reads a fraction that a float can hold, such as 19.90 or 1e-07.
-func Loose(raw string) any {
-	if isFraction(raw) {
-		if number, err := strconv.ParseFloat(raw, 64); err == nil {
-			return number
+// Loose returns an int64, or a float64 for a fraction that one can hold, such as 19.90 or 1e-07, or else the text.
+func Loose(text string) any { return looseValue(text).plain() }
+
+// exactValue types part of a key, where no two texts may become one value.
+func exactValue(text string) value {
+	if integer, ok := Exact(text); ok {
+		return value{kind: sqlite3.INTEGER, number: integer}
+	}
+	return value{kind: sqlite3.TEXT, bytes: text}
+}
+
+func looseValue(text string) value {
+	if isFraction(text) {
+		if number, err := strconv.ParseFloat(text, 64); err == nil {
+			return value{kind: sqlite3.FLOAT, number: int64(math.Float64bits(number))}
 		}
 	}
-	return Exact(raw)
+	return exactValue(text)
+}
+
+// textFound stops a statement that takes a loose column for numeric, and has met a value that is not.
+type textFound struct{ schema.Ref }
+
+func (textFound) Error() string { return "the data changed while it was being read; try again" }
+
+// typedColumn never lets a numeric column hold text that looks like a number. SQLite counts on there being none: it
+// would miss such a value in an IN or an automatic index.
+func (c *cursor) typedColumn(ctx sqlite3.Context, column *column, slot int) (err error) {
+	var v value
+	if c.held == nil {
+		v = copyValue(c.scan.ColumnValue(slot))
+	} else if v, err = c.held.valueAt(c.row, slot); err != nil {
+		return c.query.fail(err)
+	}
+	if v.kind == sqlite3.TEXT {
+		v = column.typed(v.bytes)
+	}
+	if _, numeric := Numeric(v.bytes); numeric && v.kind == sqlite3.TEXT {
+		return c.query.source.fed.fail(textFound{schema.Ref{Table: c.access.relation.Source.Name, Column: column.name}})
+	}
+	v.result(ctx)
+	return nil
 }
 
 func isDigits(text string) bool {
@@ -58,52 +89,42 @@ func isFraction(text string) bool {
 	}
 	mantissa, exponent, scaled := strings.Cut(strings.Replace(text, "E", "e", 1), "e")
 	whole, fraction, pointed := strings.Cut(mantissa, ".")
-	return (pointed || scaled) && isWhole(whole) && (!pointed || isDigits(fraction)) &&
+	return (pointed || scaled) && (isWhole(whole) || pointed && strings.TrimPrefix(whole, "-") == "") && (!pointed || isDigits(fraction)) &&
 		(!scaled || strings.IndexAny(exponent, "+-") == 0 && isDigits(exponent[1:])) &&
 		len(strings.Trim(whole+fraction, "-0")) <= floatDigits
 }
 
 // Numeric returns the number that SQLite takes text for when it is compared with one.
 func Numeric(text string) (number float64, ok bool) {
+	text, _, _ = strings.Cut(text, "\x00") // SQLite may look no further
 	text = strings.Trim(text, " \t\n\v\f\r")
-	if text == "" || text[0] > '9' || strings.Trim(text, "0123456789+-.eE") != "" || strings.ContainsAny(text, "xX_") {
+	if text == "" || text[0] > '9' || strings.Trim(text, "0123456789+-.eE") != "" {
 		return 0, false
 	}
 	number, err := strconv.ParseFloat(text, 64)
 	return number, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
-// looseCollation is how a row filter compares a loose column.
-const looseCollation = "loose"
+// looseCollation is how a loose column compares as text.
+const looseCollation = "paddock_loose"
 
-// compareLoosely puts numbers first, by size. Two texts are equal only if Loose makes the same number of both.
+// compareLoosely puts numbers first, by size, so that 9 is less than 18. Only the same bytes are equal.
 func compareLoosely(a, b []byte) int {
 	if bytes.Equal(a, b) {
 		return 0
 	}
-	first, second := rankLoosely(string(a)), rankLoosely(string(b))
-	return cmp.Or(cmp.Compare(first.class, second.class), first.number.compare(second.number), cmp.Compare(first.text, second.text))
-}
-
-type looseRank struct {
-	class  int
-	number value
-	text   string
-}
-
-func rankLoosely(text string) looseRank {
-	number, numeric := Numeric(text)
-	if !numeric {
-		return looseRank{class: 1, text: text}
+	first, firstIsNumber := Numeric(string(a))
+	second, secondIsNumber := Numeric(string(b))
+	switch {
+	case firstIsNumber && secondIsNumber:
+		return cmp.Or(cmp.Compare(first, second), bytes.Compare(a, b))
+	case firstIsNumber:
+		return -1
+	case secondIsNumber:
+		return 1
+	default:
+		return bytes.Compare(a, b)
 	}
-	rank := looseRank{number: valueOf(Loose(text))}
-	if !rank.number.isNumber() {
-		rank = looseRank{number: valueOf(number), text: text}
-	}
-	if f := rank.number.float(); rank.number.kind == sqlite3.FLOAT && f == math.Trunc(f) && math.Abs(f) < math.MaxInt64 {
-		rank.number = valueOf(int64(f)) // so that 5.0 ties with 5
-	}
-	return rank
 }
 
 // hashLoosely is the same for any two values that some affinity or collation of the source makes equal.

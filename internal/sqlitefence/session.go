@@ -75,6 +75,11 @@ func (s *session) adopt(l *layout) error {
 	if err != nil {
 		return err
 	}
+	if s.source.fed != nil {
+		if err := m.conn.CreateCollation(looseCollation, compareLoosely); err != nil {
+			return err
+		}
+	}
 	for _, r := range l.relations {
 		err := m.expose(r.Source.Name, func() (sqlite3.VTab, error) { return connectTable(s, r) })
 		if err != nil {

@@ -188,6 +188,14 @@ func (x *transientIndex) record(row int32) ([]byte, error) {
 	return x.cached, nil
 }
 
+func (x *transientIndex) valueAt(row int32, slot int) (value, error) {
+	record, err := x.record(row)
+	if err != nil {
+		return value{}, err
+	}
+	return unpack(skipValues(record, slot)), nil
+}
+
 var hashSeed = maphash.MakeSeed()
 
 func mix(hash uint32, part uint64) uint32 {

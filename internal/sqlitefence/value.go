@@ -149,6 +149,18 @@ func skipValues(packed []byte, n int) []byte {
 	return packed
 }
 
+// unpack copies the first packed value.
+func unpack(packed []byte) value {
+	switch kind := sqlite3.Datatype(packed[0]); kind {
+	case sqlite3.TEXT, sqlite3.BLOB:
+		return value{kind: kind, bytes: string(packed[5:][:binary.LittleEndian.Uint32(packed[1:])])}
+	case sqlite3.NULL:
+		return value{kind: kind}
+	default:
+		return value{kind: kind, number: int64(binary.LittleEndian.Uint64(packed[1:]))}
+	}
+}
+
 // forwardPacked makes the first packed value the result.
 func forwardPacked(ctx sqlite3.Context, packed []byte) {
 	switch kind := sqlite3.Datatype(packed[0]); kind {
@@ -156,9 +168,7 @@ func forwardPacked(ctx sqlite3.Context, packed []byte) {
 		ctx.ResultRawText(packed[5:][:binary.LittleEndian.Uint32(packed[1:])])
 	case sqlite3.BLOB:
 		ctx.ResultBlob(packed[5:][:binary.LittleEndian.Uint32(packed[1:])])
-	case sqlite3.NULL:
-		ctx.ResultNull()
 	default:
-		value{kind: kind, number: int64(binary.LittleEndian.Uint64(packed[1:]))}.result(ctx)
+		unpack(packed).result(ctx)
 	}
 }
