@@ -29,12 +29,13 @@ type model struct {
 	tiny         bool   // too small to use tools
 }
 
-// shortList is in order of merit at writing SQL. The SmolLM2 models are for small machines, and for networks that let
+// shortList is in order of merit at writing SQL. The SmolLM models are for small machines, and for networks that let
 // nothing better through.
 func shortList() []model {
 	return []model{
 		{name: "gemma-4-E4B-it", repository: "unsloth/gemma-4-E4B-it-GGUF", ollamaName: "gemma4:e4b", memory: 11 * gigabyte},
 		{name: "gemma-4-E2B-it", repository: "unsloth/gemma-4-E2B-it-GGUF", ollamaName: "gemma4:e2b", memory: 7 * gigabyte},
+		{name: "SmolLM3-3B", repository: "HuggingFaceTB/SmolLM3-3B", memory: 7 * gigabyte, tiny: true},
 		{name: "SmolLM2-1.7B-Instruct", repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct", memory: 5 * gigabyte, window: 8192, tiny: true},
 		{name: "SmolLM2-360M-Instruct", repository: "HuggingFaceTB/SmolLM2-360M-Instruct", window: 8192, tiny: true},
 	}

@@ -110,13 +110,17 @@ func pickFiles(listed []hub.File, quantisation string) ([]hub.File, error) {
 		return nil, fmt.Errorf("its repository has no single file that ends in %s.gguf", quantisation)
 	}
 	settings := matching(func(name string) bool { return slices.Contains(gguf.SettingsFiles(), name) })
-	weights := matching(func(name string) bool {
-		return strings.HasPrefix(name, "model") && strings.HasSuffix(name, ".safetensors")
-	})
+	template := matching(func(name string) bool { return name == gguf.TemplateFile })
+	weights := matching(holdsWeights)
 	if len(settings) != len(gguf.SettingsFiles()) || len(weights) == 0 {
 		return nil, errors.New("its repository has neither a single GGUF file nor safetensors weights")
 	}
-	return append(settings, weights...), nil
+	return slices.Concat(settings, template, weights), nil
+}
+
+func holdsWeights(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasPrefix(name, "model") && strings.HasSuffix(name, ".safetensors")
 }
 
 // fetching is the download of one model.
@@ -170,7 +174,7 @@ func (f fetching) run(ctx context.Context) error {
 		return os.Rename(filepath.Join(f.dir, f.files[0].Name), f.model.file)
 	}
 	// The settings come first, so that gigabytes are not fetched for a model that cannot be converted.
-	settings := len(gguf.SettingsFiles())
+	settings := slices.IndexFunc(f.files, func(file hub.File) bool { return holdsWeights(file.Name) })
 	if err := f.download(ctx, 0, settings); err != nil {
 		return err
 	}

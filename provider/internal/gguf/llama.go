@@ -17,7 +17,10 @@ func SettingsFiles() []string {
 	return []string{"config.json", "tokenizer.json", "tokenizer_config.json"}
 }
 
-// Llama is a model in the layout of SmolLM2: the plain Llama architecture, and that family's tokenizer.
+// TemplateFile holds the chat template of a model whose settings files do not.
+const TemplateFile = "chat_template.jinja"
+
+// Llama is a model of the SmolLM family: the plain Llama architecture or SmolLM3's, with one of their tokenizers.
 // Any other is refused, as a near miss would load and then talk nonsense.
 type Llama struct {
 	dir    string
@@ -36,17 +39,55 @@ func ReadLlama(dir string) (*Llama, error) {
 		files = append(files, gjson.ParseBytes(data))
 	}
 	config := files[0]
-	if config.Get("model_type").Str != "llama" || config.Get("hidden_act").Str != "silu" || config.Get("rope_scaling").Type != gjson.Null ||
+	if !knownArchitecture(config) || config.Get("hidden_act").Str != "silu" || config.Get("rope_scaling").Type != gjson.Null ||
 		config.Get("rope_parameters").Exists() || config.Get("attention_bias").Bool() || config.Get("mlp_bias").Bool() {
-		return nil, errors.New("its architecture is not plain Llama")
+		return nil, errors.New("its architecture is not plain Llama or SmolLM3")
 	}
 	model := &Llama{dir: dir, config: config}
 	if model.number("num_attention_heads") <= 0 || model.number("num_hidden_layers") <= 0 {
 		return nil, errors.New("its config.json is incomplete")
 	}
-	vocabulary, err := tokenizerFields(files[1], files[2], model.number("vocab_size"))
-	model.fields = append(model.shapeFields(), vocabulary...)
+	vocabulary, err := tokenizerFields(files[1], files[2], config)
+	if err != nil {
+		return nil, err
+	}
+	template, err := model.chatTemplate(files[2])
+	model.fields = append(append(model.shapeFields(), vocabulary...), field{"tokenizer.chat_template", template})
 	return model, err
+}
+
+// knownArchitecture also accepts SmolLM3, which is Llama without rotary encoding in every fourth layer. The file has no
+// field for another pattern.
+func knownArchitecture(config gjson.Result) bool {
+	if kind := config.Get("model_type").Str; kind != smolLM3 {
+		return kind == "llama"
+	}
+	const interval = 4
+	rotary := config.Get("no_rope_layers").Array() // despite its name, 1 is a layer that has it
+	for layer, has := range rotary {
+		if has.Bool() == ((layer+1)%interval == 0) {
+			return false
+		}
+	}
+	return int64(len(rotary)) == config.Get("num_hidden_layers").Int() && !config.Get("use_sliding_window").Bool()
+}
+
+const smolLM3 = "smollm3"
+
+func (m *Llama) architecture() string { return m.config.Get("model_type").Str }
+
+// chatTemplate turns thinking off in the template itself, so that it is off on any server. On a processor it would take
+// minutes for each question.
+func (m *Llama) chatTemplate(settings gjson.Result) (string, error) {
+	inFile, _ := os.ReadFile(filepath.Join(m.dir, TemplateFile)) // older models have none
+	template := cmp.Or(string(inFile), settings.Get("chat_template").Str)
+	switch {
+	case template == "":
+		return "", errNotForChat
+	case m.architecture() == smolLM3:
+		return "{%- set enable_thinking = false -%}" + template, nil
+	}
+	return template, nil
 }
 
 func (m *Llama) number(key string) int { return int(m.config.Get(key).Int()) }
@@ -59,20 +100,21 @@ func (m *Llama) heads() (query, key int) {
 func (m *Llama) shapeFields() []field {
 	const mostlyQ8 = 7
 	queryHeads, keyHeads := m.heads()
+	prefix := m.architecture() + "."
 	return []field{
-		{"general.architecture", "llama"},
+		{"general.architecture", m.architecture()},
 		{"general.file_type", mostlyQ8},
 		{"general.quantization_version", 2},
-		{"llama.vocab_size", m.number("vocab_size")},
-		{"llama.context_length", m.number("max_position_embeddings")},
-		{"llama.embedding_length", m.number("hidden_size")},
-		{"llama.feed_forward_length", m.number("intermediate_size")},
-		{"llama.block_count", m.number("num_hidden_layers")},
-		{"llama.attention.head_count", queryHeads},
-		{"llama.attention.head_count_kv", keyHeads},
-		{"llama.attention.layer_norm_rms_epsilon", float32(m.config.Get("rms_norm_eps").Float())},
-		{"llama.rope.dimension_count", m.number("hidden_size") / queryHeads},
-		{"llama.rope.freq_base", float32(cmp.Or(m.config.Get("rope_theta").Float(), 10000))},
+		{prefix + "vocab_size", m.number("vocab_size")},
+		{prefix + "context_length", m.number("max_position_embeddings")},
+		{prefix + "embedding_length", m.number("hidden_size")},
+		{prefix + "feed_forward_length", m.number("intermediate_size")},
+		{prefix + "block_count", m.number("num_hidden_layers")},
+		{prefix + "attention.head_count", queryHeads},
+		{prefix + "attention.head_count_kv", keyHeads},
+		{prefix + "attention.layer_norm_rms_epsilon", float32(m.config.Get("rms_norm_eps").Float())},
+		{prefix + "rope.dimension_count", m.number("hidden_size") / queryHeads},
+		{prefix + "rope.freq_base", float32(cmp.Or(m.config.Get("rope_theta").Float(), 10000))},
 	}
 }
 

@@ -11,10 +11,26 @@ import (
 // The format's kinds of token.
 const tokenNormal, tokenControl, tokenAdded, tokenUnused int32 = 1, 3, 4, 5
 
-func tokenizerFields(tokenizer, settings gjson.Result, size int) ([]field, error) {
+var errNotForChat = errors.New("it is not a chat model")
+
+// splitterName returns the format's name for how a tokenizer cuts text before it merges, or nothing if that is unknown.
+func splitterName(tokenizer gjson.Result) string {
+	const llama3Pattern = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+	switch steps := tokenizer.Get("pre_tokenizer.pretokenizers"); steps.Get("#.type").Raw {
+	case `["Digits","ByteLevel"]`:
+		return "smollm"
+	case `["Split","ByteLevel"]`:
+		if steps.Get("0.pattern.Regex").Str == llama3Pattern && tokenizer.Get("model.ignore_merges").Bool() {
+			return "llama-bpe"
+		}
+	}
+	return ""
+}
+
+func tokenizerFields(tokenizer, settings, config gjson.Result) ([]field, error) {
 	const maxSize = 1 << 20
-	if tokenizer.Get("model.type").Str != "BPE" || tokenizer.Get("normalizer").Type != gjson.Null ||
-		tokenizer.Get("pre_tokenizer.pretokenizers.#.type").Raw != `["Digits","ByteLevel"]` || size <= 0 || size > maxSize {
+	size, splitter := int(config.Get("vocab_size").Int()), splitterName(tokenizer)
+	if tokenizer.Get("model.type").Str != "BPE" || tokenizer.Get("normalizer").Type != gjson.Null || splitter == "" || size <= 0 || size > maxSize {
 		return nil, errors.New("its tokenizer is not that of the SmolLM family")
 	}
 	tokens, kinds, err := vocabulary(tokenizer, size)
@@ -29,20 +45,21 @@ func tokenizerFields(tokenizer, settings gjson.Result, size int) ([]field, error
 		merges = append(merges, merge.Str)
 	}
 	start, end := slices.Index(tokens, settings.Get("bos_token").Str), slices.Index(tokens, settings.Get("eos_token").Str)
-	template := settings.Get("chat_template").Str
-	if start < 0 || end < 0 || template == "" {
-		return nil, errors.New("it is not a chat model")
+	if id := config.Get("bos_token_id"); start < 0 && id.Type == gjson.Number {
+		start = int(id.Int())
+	}
+	if start < 0 || start >= size || end < 0 {
+		return nil, errNotForChat
 	}
 	return []field{
 		{"tokenizer.ggml.model", "gpt2"},
-		{"tokenizer.ggml.pre", "smollm"},
+		{"tokenizer.ggml.pre", splitter},
 		{"tokenizer.ggml.tokens", tokens},
 		{"tokenizer.ggml.token_type", kinds},
 		{"tokenizer.ggml.merges", merges},
 		{"tokenizer.ggml.bos_token_id", start},
 		{"tokenizer.ggml.eos_token_id", end},
 		{"tokenizer.ggml.add_bos_token", settings.Get("add_bos_token").Bool()},
-		{"tokenizer.chat_template", template},
 	}, nil
 }
 
