@@ -53,6 +53,7 @@ func (p *program) evalCommand() *cobra.Command {
 	flags.StringSliceVar(&e.arms, "arms", []string{string(eval.Configured)}, "the `WAYS` of asking to compare: configured, always, never, sealed, plain")
 	flags.IntVar(&e.run.Sample, "sample", 0, "ask only `N` questions, drawn at random")
 	flags.Uint64Var(&e.run.Seed, "seed", 1, "the `NUMBER` that decides the sample")
+	flags.IntVar(&e.run.Jobs, "jobs", 1, "ask `N` questions at once")
 	flags.StringVar(&e.results, "results", "", "keep each outcome in this `FILE`, and ask only what it lacks")
 	flags.BoolVar(&e.restart, "restart", false, "forget the outcomes of an earlier run")
 	p.flags.addLimits(flags)
@@ -110,8 +111,8 @@ func (e *evaluation) read(paths []string) error {
 		}
 		e.run.Arms = append(e.run.Arms, eval.Arm(name))
 	}
-	if len(e.arms) == 0 || e.run.Sample < 0 {
-		return fault.New(fault.Config, "--arms needs at least one arm, and --sample a positive number")
+	if len(e.arms) == 0 || e.run.Sample < 0 || e.run.Jobs < 1 {
+		return fault.New(fault.Config, "--arms needs at least one arm, and --sample and --jobs a positive number")
 	}
 	for _, path := range paths {
 		cases, err := eval.Load(path)

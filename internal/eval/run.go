@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/paddock/paddock/internal/app"
 	"github.com/paddock/paddock/internal/egress"
@@ -36,6 +37,8 @@ type Run struct {
 	// Sample, if positive, is how many cases to draw, by Seed.
 	Sample int
 	Seed   uint64
+	// Jobs is how many questions are asked at once.
+	Jobs int
 	// SendRows is consent in advance.
 	SendRows bool
 	// Model names the model, so that another's outcomes are not taken from the journal.
@@ -66,48 +69,73 @@ func (r *Run) Do(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	total, outage := len(trials)*len(r.Arms), 0
-	for _, step := range r.schedule(trials) {
-		key := r.key(step.trial, step.arm)
-		outcome, done := r.Journal.done[key]
-		if done {
-			report.Outcomes, report.Resumed = append(report.Outcomes, outcome), report.Resumed+1
-			continue
+	report.Outcomes = make([]Outcome, len(trials)*len(r.Arms))
+	steps := queue{begun: map[prefix]bool{}}
+	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Compare(a.session.Connection(), b.session.Connection()) })
+	for place := range report.Outcomes {
+		s := step{trials[place%len(trials)], r.Arms[place/len(trials)], place}
+		if outcome, done := r.Journal.done[r.key(s.trial, s.arm)]; done {
+			report.Outcomes[place] = outcome
+			report.Resumed++
+		} else {
+			steps.waiting = append(steps.waiting, s)
 		}
-		r.OnStart(len(report.Outcomes)+1, total, step.Case, step.arm)
-		if outcome, err = r.try(ctx, step.trial, step.arm); err != nil {
-			return nil, err
-		}
-		if outcome.Key = key; outcome.Miss != ModelFailed || outcome.ModelCalls > 0 {
-			outage, err = 0, r.Journal.add(outcome)
-		} else if outage++; outage == min(maxOutage, total) {
-			err = fault.New(fault.Model, "%s", outcome.Detail)
-		}
-		if err != nil {
-			return nil, err
-		}
-		report.Outcomes = append(report.Outcomes, outcome)
-		r.OnOutcome(len(report.Outcomes), total, outcome)
+	}
+	if err := r.ask(ctx, &steps, report); err != nil {
+		return nil, err
 	}
 	report.summarise(r.Arms)
 	return report, nil
 }
 
-type step struct {
-	trial
-	arm Arm
+// attempt is a step that a job has finished.
+type attempt struct {
+	step
+	outcome Outcome
+	err     error
 }
 
-// schedule keeps the questions of one database and arm together, so that a model's prefix cache serves them.
-func (r *Run) schedule(trials []trial) []step {
-	var steps []step
-	for _, arm := range r.Arms {
-		for _, t := range trials {
-			steps = append(steps, step{t, arm})
+// ask works through the steps. Only the asking is concurrent: the journal and the callbacks stay on this goroutine.
+func (r *Run) ask(ctx context.Context, steps *queue, report *Report) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	defer cancel()
+	total, outage, finished := len(report.Outcomes), 0, make(chan attempt, len(steps.waiting))
+	start := func(last prefix) {
+		if len(steps.waiting) == 0 {
+			return
 		}
+		s := steps.next(last)
+		r.OnStart(total-len(steps.waiting), total, s.Case, s.arm)
+		jobs.Go(func() {
+			outcome, err := r.try(ctx, s.trial, s.arm)
+			outcome.Key = r.key(s.trial, s.arm)
+			finished <- attempt{s, outcome, err}
+		})
 	}
-	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.session.Connection(), b.session.Connection()) })
-	return steps
+	for range min(max(r.Jobs, 1), total) {
+		start(prefix{})
+	}
+	for done := report.Resumed; done < total; done++ {
+		a := <-finished
+		switch {
+		case a.err != nil:
+		case a.outcome.Miss != ModelFailed || a.outcome.ModelCalls > 0:
+			outage, a.err = 0, r.Journal.add(a.outcome)
+		default:
+			if outage++; outage == min(maxOutage, total) {
+				a.err = fault.New(fault.Model, "%s", a.outcome.Detail)
+			}
+		}
+		if a.err != nil {
+			return a.err
+		}
+		report.Outcomes[a.place] = a.outcome
+		r.OnOutcome(done+1, total, a.outcome)
+		start(a.prefix())
+	}
+	return nil
 }
 
 func (r *Run) key(t trial, arm Arm) string {
