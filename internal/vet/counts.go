@@ -18,7 +18,8 @@ type thing = sqlread.Column
 func (c *checker) checkCount(f fold, argument *sqlread.Column) {
 	named := c.namedThings(f, argument)
 	if argument != nil {
-		isNamed := slices.Contains(named, *argument) || isUnique(*argument) && slices.Contains(named, thing{Source: argument.Source})
+		isNamed := slices.Contains(named, *argument) || isOwnID(*argument) && slices.Contains(named, thing{Source: argument.Source})
+		f.meant = isNamed && !slices.ContainsFunc(f.groups, func(term ast.Expr) bool { return slices.ContainsFunc(f.Reads(term), identifies) })
 		byValue := isNamed || c.question.wantsDistinct || len(named) == 0 && identifies(*argument)
 		if byValue && c.judge(f, *argument) || len(named) == 0 && c.judge(f, thing{Source: argument.Source}) {
 			return
@@ -44,7 +45,7 @@ func (c *checker) judge(f fold, things ...thing) (judged bool) {
 		if !r.repeats() {
 			return true
 		}
-		if onePerGroup := len(f.groups) > 0 && r.things == r.groups; !onePerGroup && !judged {
+		if onePerGroup := len(f.groups) > 0 && r.things == r.groups && !f.meant; !onePerGroup && !judged {
 			worst, itsRepetition, judged = t, r, true
 		}
 	}

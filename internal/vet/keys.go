@@ -103,6 +103,12 @@ func identifies(column sqlread.Column) bool {
 	return strings.HasSuffix(last, "id") && !among(last, "paid unpaid valid invalid void bid grid") || among(last, "email key")
 }
 
+// isOwnID reports whether a column stands for its own source's rows. Where no key is declared, that is a leading id.
+func isOwnID(column sqlread.Column) bool {
+	t := column.Source.Table
+	return isUnique(column) || t != nil && len(t.PrimaryKey) == 0 && len(t.Columns) > 0 && t.Columns[0].Name == column.Name && identifies(column)
+}
+
 // mayBeNull reports whether a column can hold NULL in its own source.
 func mayBeNull(column sqlread.Column) bool {
 	if declared := column.Declared(); declared != nil {

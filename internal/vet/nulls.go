@@ -16,7 +16,7 @@ import (
 type test int
 
 const (
-	// picks is =, IN or LIKE. Nobody expects a row with no value to be picked, so that is not warned of.
+	// picks is =, IN or LIKE.
 	picks test = iota
 	excludes
 	bounds
@@ -94,8 +94,11 @@ func (c *checker) checkNulls(s *sqlread.Select) {
 	}
 	for _, filter := range s.Filters {
 		for _, column := range s.Reads(filter) {
-			if tests[column] != picks && (mayBeNull(column) || column.Source.Optional) {
-				c.checkComparison(s, column, filter, tests[column])
+			switch asked, compared := tests[column]; {
+			case asked != picks && (mayBeNull(column) || column.Source.Optional):
+				c.checkComparison(s, column, filter, asked)
+			case compared && mayBeNull(column) && !column.Source.Optional:
+				c.later = append(c.later, func() { c.checkPick(s, column, filter) })
 			}
 			delete(tests, column)
 		}
@@ -128,14 +131,22 @@ func rowsBut(s *sqlread.Select, chosen func(ast.Expr) bool, more ...string) (row
 
 func countWhere(condition string) string { return "count(CASE WHEN " + condition + " THEN 1 END)" }
 
-// checkComparison counts the rows that fail only because the column is NULL.
+func using(s *sqlread.Select, column sqlread.Column) func(ast.Expr) bool {
+	return func(filter ast.Expr) bool { return slices.Contains(s.Reads(filter), column) }
+}
+
+// failingOnNull counts the rows that fail only because the column is NULL. An index can serve this probe, and it is
+// usually the only one.
+func (c *checker) failingOnNull(s *sqlread.Select, column sqlread.Column) (dropped int) {
+	rows, condition := rowsBut(s, using(s, column), column.Text()+" IS NULL")
+	c.count(s.With()+"SELECT "+countWhere(condition+" IS NULL")+rows, &dropped)
+	return dropped
+}
+
 func (c *checker) checkComparison(s *sqlread.Select, column sqlread.Column, filter ast.Expr, asked test) {
-	uses := func(filter ast.Expr) bool { return slices.Contains(s.Reads(filter), column) }
-	// An index can serve the first probe, and it is usually the only one.
-	rows, condition := rowsBut(s, uses, column.Text()+" IS NULL")
-	var dropped, all int
-	if c.count(s.With()+"SELECT "+countWhere(condition+" IS NULL")+rows, &dropped); dropped > 0 && asked == bounds {
-		rows, _ = rowsBut(s, uses)
+	dropped, all := c.failingOnNull(s, column), 0
+	if dropped > 0 && asked == bounds {
+		rows, _ := rowsBut(s, using(s, column))
 		c.count(s.With()+"SELECT count(*)"+rows, &all)
 	}
 	// Where most rows have no value, as in cancelled_on, NULL means "does not apply", and a range is meant to skip it.
@@ -145,8 +156,13 @@ func (c *checker) checkComparison(s *sqlread.Select, column sqlread.Column, filt
 }
 
 func (c *checker) leftOut(column sqlread.Column, rows int, by string) {
-	c.fault(NullsDropped, column.Source.Title()+"."+column.Name, fmt.Sprintf("%s with no %s in %s %s left out by %s.",
-		words.Count(rows, "row"), spaced(column.Name), cmp.Or(spaced(column.Source.Title()), "a subquery"), verb(rows, "was", "were"), by))
+	c.fault(NullsDropped, nullSubject(column), fmt.Sprintf("%s %s left out by %s.", rowsLacking(column, rows), verb(rows, "was", "were"), by))
+}
+
+func nullSubject(column sqlread.Column) string { return column.Source.Title() + "." + column.Name }
+
+func rowsLacking(column sqlread.Column, rows int) string {
+	return fmt.Sprintf("%s with no %s in %s", words.Count(rows, "row"), spaced(column.Name), cmp.Or(spaced(column.Source.Title()), "a subquery"))
 }
 
 func verb(count int, one, many string) string {
@@ -233,19 +249,19 @@ func onlyPicks(s *sqlread.Select, filter ast.Expr) bool {
 	return !slices.ContainsFunc(s.Reads(filter), func(column sqlread.Column) bool { return tests[column] != picks })
 }
 
-// checkJoin counts the rows that an inner join drops because near is NULL. If the query picks among the rows on the
-// far side, a row that refers to none of them was not asked for.
+// checkJoin counts the rows that an inner join drops because near is NULL.
 func (c *checker) checkJoin(s *sqlread.Select, near, far sqlread.Column) {
 	if !mayBeNull(near) || isUnique(near) && !isUnique(far) || near.Source.Optional {
 		return
 	}
 	side := sideOf(s, near.Source, far.Source)
 	conditions := []string{near.Text() + " IS NULL"}
+	var picked ast.Expr
 	for _, filter := range s.Filters {
 		if !slices.ContainsFunc(s.SourcesOf(filter), func(source *sqlread.Source) bool { return !slices.Contains(side, source) }) {
 			conditions = append(conditions, s.Spell(filter))
 		} else if onlyPicks(s, filter) {
-			return
+			picked = filter
 		}
 	}
 	for _, link := range s.Links {
@@ -260,8 +276,13 @@ func (c *checker) checkJoin(s *sqlread.Select, near, far sqlread.Column) {
 		}
 		sources = append(sources, source.Text())
 	}
-	var dropped int
-	if c.count(s.With()+"SELECT count(*) FROM "+strings.Join(sources, ", ")+where(conditions...), &dropped); dropped > 0 {
+	count := func() (dropped int) {
+		c.count(s.With()+"SELECT count(*) FROM "+strings.Join(sources, ", ")+where(conditions...), &dropped)
+		return dropped
+	}
+	if picked != nil {
+		c.later = append(c.later, func() { c.undecided(s, near, picked, count()) })
+	} else if dropped := count(); dropped > 0 {
 		c.leftOut(near, dropped, "the join to "+cmp.Or(spaced(far.Source.Title()), "a subquery"))
 	}
 }

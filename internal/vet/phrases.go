@@ -26,6 +26,9 @@ func (s speaker) say(expr ast.Expr) string {
 	if column, ok := s.Column(expr); ok {
 		return s.sayColumn(column)
 	}
+	if said := s.sayTime(expr); said != "" {
+		return said
+	}
 	not := func(negated bool) string { return map[bool]string{true: " not"}[negated] }
 	switch e := expr.(type) {
 	case *ast.Star:
@@ -33,9 +36,6 @@ func (s speaker) say(expr ast.Expr) string {
 	case *ast.ParenExpr:
 		return "(" + s.say(e.X) + ")"
 	case *ast.Literal:
-		if e.Kind >= ast.LitCurrentDate {
-			return "now"
-		}
 		return e.Raw
 	case *ast.Ident:
 		if aliased := s.Unaliased(e); aliased != expr {
@@ -51,6 +51,9 @@ func (s speaker) say(expr ast.Expr) string {
 	case *ast.FuncCall:
 		return s.sayCall(e)
 	case *ast.BinaryExpr:
+		if word := timeComparisons[e.Op]; word != "" && (s.isTime(e.X) || s.isTime(e.Y)) {
+			return s.say(e.X) + " " + word + " " + s.say(e.Y)
+		}
 		// The reader knows PostgreSQL's ^ only as a product.
 		if word := operatorWords[e.Op]; word != "" && (e.Op != ast.OpMul || !strings.Contains(s.Query.Text(e), "^")) {
 			return s.say(e.X) + " " + word + " " + s.say(e.Y)
@@ -126,12 +129,6 @@ func (s speaker) sayCall(call *ast.FuncCall) string {
 	if among(name, "round coalesce ifnull nullif lower upper trim") && len(call.Args) > 0 {
 		return s.say(call.Args[0])
 	}
-	if among(name, "now curdate current_date current_timestamp") {
-		return "now"
-	}
-	if part, date := s.datePart(call); part != "" {
-		return "the " + part + " of " + s.say(date)
-	}
 	head := map[string]string{"count": "the number of", "sum": "the sum of", "total": "the sum of", "avg": "the average", "min": "the lowest", "max": "the highest"}[name]
 	switch {
 	case head == "" || !sqlread.IsAggregate(call):
@@ -157,30 +154,24 @@ var dateParts = map[string]string{
 }
 
 // datePart recognises a call that takes the year, the month or the like of a date.
-func (s speaker) datePart(call *ast.FuncCall) (part string, date ast.Expr) {
-	name := sqlread.Function(call)
-	if len(call.Args) == 1 && among(name, "year quarter month week day date hour") {
-		return name, call.Args[0]
-	}
-	if len(call.Args) != 2 {
-		return "", nil
-	}
-	written := func(i int) string { return strings.Trim(s.Query.Text(call.Args[i]), "'") }
-	switch {
-	case among(name, "extract date_trunc date_part"):
-		return strings.ToLower(written(0)), call.Args[1]
-	case name == "strftime":
-		return dateParts[written(0)], call.Args[1]
-	case among(name, "to_char date_format"):
-		return dateParts[written(1)], call.Args[0]
+func (s speaker) datePart(call *ast.FuncCall) (part, date string) {
+	switch name, count := sqlread.Function(call), len(call.Args); {
+	case count == 1 && among(name, "year quarter month week day date hour"):
+		return name, s.say(call.Args[0])
+	case count == 2 && among(name, "extract date_trunc date_part"):
+		return strings.ToLower(s.written(call.Args[0])), s.say(call.Args[1])
+	case count >= 2 && name == "strftime":
+		return dateParts[s.written(call.Args[0])], s.modified(call.Args[1:])
+	case count == 2 && among(name, "to_char date_format"):
+		return dateParts[s.written(call.Args[1])], s.say(call.Args[0])
 	default:
-		return "", nil
+		return "", ""
 	}
 }
 
 // unitOf returns the DAY of INTERVAL 30 DAY, which the reader takes for a suffix of the number.
 func (s speaker) unitOf(suffixed *ast.CollateExpr) string {
-	if unit := strings.ToLower(s.Query.Text(suffixed.Name)); among(unit, "second minute hour day week month quarter year") {
+	if unit := strings.ToLower(s.Query.Text(suffixed.Name)); among(unit, timeUnits) {
 		return unit + "s"
 	}
 	return ""

@@ -21,6 +21,8 @@ type fold struct {
 	conditions []string
 	// name is the aggregate in words.
 	name string
+	// meant means that query and question agree on what is counted, and the groups are of something else.
+	meant bool
 }
 
 func foldOf(s *sqlread.Select, call *ast.FuncCall) fold {

@@ -115,6 +115,7 @@ func (c *checker) unmatched(column sqlread.Column, literal string, isPattern, ex
 		}
 		message += "; the data has only " + strings.Join(values, ", ")
 	}
+	c.misspelled = c.misspelled || slip
 	kind := UnmatchedValue
 	if explainsEmpty {
 		kind = Empty

@@ -69,6 +69,10 @@ type checker struct {
 	// said has a key for each thing that has been warned of, since several SELECTs may share a fault.
 	said    map[string]bool
 	lookups int
+	// misspelled means that a text in the query is a slip, which explains missing rows better than a NULL does.
+	misspelled bool
+	// later are the mildest checks, which wait for the others.
+	later []func()
 }
 
 // Check vets a query that gave result. A zero budget stands for the default.
@@ -113,6 +117,9 @@ func (c *checker) checkAll() {
 		}
 	}
 	c.checkTie()
+	for _, check := range c.later {
+		check()
+	}
 }
 
 func (c *checker) warn(kind, message string) {

@@ -131,6 +131,7 @@ var cases = [][]string{
 	{"How many customers have ordered?", "SELECT count(DISTINCT customer_id) FROM orders"},
 	{"How many orders has each customer?", "SELECT customer_id, count(customer_id) FROM orders GROUP BY customer_id"},
 	{"How many customers have more than 2 orders?", "SELECT count(*) FROM (SELECT customer_id FROM orders GROUP BY customer_id HAVING count(*) > 2) x"},
+	{"How many customers have ordered, by credit?", "SELECT c.credit, count(c.id) FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.id <> 2 GROUP BY c.credit", "join_fan_out: each customer"},
 	{"How many orders are rated?", "SELECT count(rating) FROM orders"},
 	{"How many countries?", "SELECT count(country) FROM customers", "repeated_entities: 3 rows hold only 2"},
 	{"Who has ordered?", "SELECT c.name FROM customers c JOIN orders o ON o.customer_id = c.id", "repeated_entities: 5 rows hold only 3"},
@@ -142,7 +143,10 @@ var cases = [][]string{
 	{"", "SELECT id FROM orders WHERE status <> 'cancelled' AND status IS NOT NULL"},
 	{"", "SELECT id FROM orders WHERE coalesce(status, '') <> 'cancelled'"},
 	{"", "SELECT id FROM orders WHERE status <> 'cancelled' AND customer_id = 1"},
-	{"", "SELECT id FROM orders WHERE status = 'shipped'"},
+	{"", "SELECT id FROM orders WHERE status = 'shipped'", "nulls_dropped: 1 row with no status in orders was left out, as the data does not say whether status is 'shipped'."},
+	{"", "SELECT id FROM orders WHERE status = 'shipped' AND customer_id = 1"},
+	{"", "SELECT id FROM orders WHERE status = 'shipped' OR status IS NULL"},
+	{"", "SELECT id FROM orders WHERE cancelled = '2024-02-06'"},
 	{"", "SELECT id FROM orders WHERE rating > 1 AND rating < 5", "nulls_dropped: no rating"},
 	{"", "SELECT id FROM orders WHERE cancelled >= '2024-01-01'"},
 	{"", "SELECT avg(rating) FROM orders", "nulls_dropped: the other 4"},
@@ -151,15 +155,15 @@ var cases = [][]string{
 	{"", "SELECT name FROM people WHERE id NOT IN (SELECT seller_id FROM orders WHERE seller_id IS NOT NULL)"},
 	{"", "SELECT p.name, sum(o.total) FROM orders o JOIN people p ON p.id = o.seller_id GROUP BY p.name", "nulls_dropped: left out by the join to people"},
 	{"", "SELECT p.name, sum(o.total) FROM orders o LEFT JOIN people p ON p.id = o.seller_id GROUP BY p.name"},
-	{"", "SELECT sum(o.total) FROM orders o JOIN people p ON p.id = o.seller_id WHERE p.name = 'Ana'"},
+	{"", "SELECT sum(o.total) FROM orders o JOIN people p ON p.id = o.seller_id WHERE p.name = 'Ana'", "nulls_dropped: does not say whether name is 'Ana'"},
 	{"", "SELECT sum(o.total) FROM orders o JOIN people p ON p.id = o.seller_id WHERE p.name <> 'Ana'", "nulls_dropped: no seller id"},
 	{"", "SELECT p.name, o.id FROM orders o JOIN people p ON p.id = o.seller_id JOIN customers c ON c.id = o.customer_id WHERE c.name = 'Acme'"},
 
 	{"", "SELECT name FROM customers WHERE country = 'Germny'", "empty: No customer has the country 'Germny'; the nearest is 'Germany'."},
-	{"", "SELECT count(*) FROM orders WHERE status = 'open'", "empty: the data has only 'cancelled', 'shipped'"},
+	{"", "SELECT count(*) FROM orders WHERE status = 'open'", "empty: the data has only 'cancelled', 'shipped'", "nulls_dropped: does not say"},
 	{"", "SELECT name FROM customers WHERE name LIKE '%Birsh%'", "empty: 'Birch'"},
 	{"", "SELECT name FROM customers WHERE country IN ('France', 'Germani')", "unmatched_value: 'Germany'"},
-	{"", "SELECT name FROM customers WHERE country IN ('France', 'Peru')"},
+	{"", "SELECT name FROM customers WHERE country IN ('France', 'Peru') AND credit <> 5"},
 	{"", "SELECT name FROM customers WHERE country = 'France' AND credit > 99", "empty: The query found no rows."},
 	{"", "SELECT count(*) FROM customers WHERE credit > 99"},
 	{"", "SELECT name FROM customers WHERE password = 'hunter1'", "empty: has the password 'hunter1'."},
@@ -230,7 +234,7 @@ func TestProbesSeeOnlyWhatTheViewerSees(t *testing.T) {
 func TestDeclaredKeysNeedNoProbe(t *testing.T) {
 	db := open(t, apptest.Database(t, shop).Source)
 	db.expect("How many items has each customer?", "SELECT c.name, count(*), sum(i.quantity)"+withItems+
-		" JOIN customers c ON c.id = o.customer_id WHERE c.country = 'France' AND o.total > 5 GROUP BY c.name")
+		" JOIN customers c ON c.id = o.customer_id WHERE c.name = 'Birch' AND o.total > 5 GROUP BY c.name")
 	if db.probes > 0 {
 		t.Errorf("%d probes were run", db.probes)
 	}
@@ -311,6 +315,7 @@ func TestDamagedQueriesDoNotPanic(t *testing.T) {
 					if !token.IsBlank() && !hasAny(vet.Check(t.Context(), subject, wide, repeats, time.Minute).Warnings, vet.Unchecked) {
 						read++
 						vet.Doubts(subject)
+						vet.Names(subject)
 						vet.Reading(catalog, sql)
 					}
 				}

@@ -1,0 +1,192 @@
+package vet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/paddock/paddock/internal/schema"
+	"github.com/paddock/paddock/internal/sqlread"
+	"github.com/paddock/paddock/internal/words"
+)
+
+// Names looks for wrong names in a query that did not compile. It returns the query with those put right that can mean
+// only one thing, and advice on the others. Like Doubts, it reads no row.
+func Names(subject Subject) (mended string, advice []string) {
+	query, err := sqlread.Parse(subject.Catalog, subject.SQL)
+	if err != nil {
+		return subject.SQL, nil
+	}
+	var edits []sqlread.Edit
+	advise := func(sentence string) {
+		if !slices.Contains(advice, sentence) {
+			advice = append(advice, sentence)
+		}
+	}
+	for _, s := range query.Selects {
+		if i := slices.IndexFunc(s.Sources, func(source *sqlread.Source) bool { return len(source.ColumnNames()) == 0 }); i >= 0 {
+			if unknown := s.Sources[i]; !unknown.IsFunction() && !s.Dependent && unknown.Title() != "" {
+				advise(noSuchTable(subject.Catalog, unknown.Title()))
+			}
+			continue
+		}
+		for _, mention := range s.Mentions() {
+			holders := holdersOf(s, mention.Name)
+			switch {
+			case isSound(mention, holders):
+			case meansOnly(s, mention, holders):
+				edits = append(edits, sqlread.Edit{Node: mention.Node, Text: holders[0].Text()})
+			default:
+				advise(adviceOn(s, mention, holders))
+			}
+		}
+	}
+	return query.Rewritten(edits...), advice
+}
+
+func noSuchTable(catalog *schema.Catalog, name string) string {
+	var names []string
+	for _, table := range catalog.Tables {
+		names = append(names, table.ID())
+	}
+	if nearest, ok := words.Nearest(name, names); ok {
+		return "There is no table " + name + ", but there is " + nearest + "."
+	}
+	return "There is no table " + name + "."
+}
+
+func holdersOf(s *sqlread.Select, name string) (holders []sqlread.Column) {
+	for _, source := range s.Sources {
+		if column, ok := source.Find(name); ok {
+			holders = append(holders, column)
+		}
+	}
+	return holders
+}
+
+func isSound(mention sqlread.Mention, holders []sqlread.Column) bool {
+	if mention.Source == nil {
+		return false
+	}
+	_, exists := mention.Source.Find(mention.Name)
+	return exists && (mention.Qualifier != "" || len(holders) <= 1)
+}
+
+// meansOnly reports whether a name stands for the first holder beyond doubt: it is the only one, or the joins make all
+// equal. A wrong name in a join's condition may mean a missing table, and c.name may mean c.last_name.
+func meansOnly(s *sqlread.Select, mention sqlread.Mention, holders []sqlread.Column) bool {
+	if len(holders) == 0 || mention.InJoin || mention.Source != nil && mention.Qualifier != "" && len(alike(mention.Source.ColumnNames(), mention.Name)) > 0 {
+		return false
+	}
+	equal := holders[:1:1]
+	for range holders {
+		for _, link := range s.Links {
+			if !link.Outer && slices.Contains(equal, link.Left) != slices.Contains(equal, link.Right) {
+				equal = append(equal, link.Left, link.Right)
+			}
+		}
+	}
+	return !slices.ContainsFunc(holders, func(holder sqlread.Column) bool { return !slices.Contains(equal, holder) })
+}
+
+// alike returns the columns that hold the name, or are part of it.
+func alike(columns []string, name string) []string {
+	squeezed := func(text string) string { return strings.Join(words.Split(text), "") }
+	return slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
+		return !strings.Contains(squeezed(column), squeezed(name)) && (len(column) <= 2 || !strings.Contains(squeezed(name), squeezed(column)))
+	})
+}
+
+func adviceOn(s *sqlread.Select, mention sqlread.Mention, holders []sqlread.Column) string {
+	if mention.Qualifier == "" && len(holders) > 1 {
+		return fmt.Sprintf("%s is ambiguous: write %s or %s.", mention.Name, holders[0].Text(), holders[1].Text())
+	}
+	source, text := mention.Source, "No table after FROM has the column "+mention.Name+"."
+	if source == nil && len(s.Sources) == 1 && mention.Qualifier == "" {
+		source = s.Sources[0]
+	}
+	if source != nil {
+		text = fmt.Sprintf("%s has no column %s.", source.Title(), mention.Name)
+	}
+	if len(holders) == 0 {
+		if joins := joinsToReach(s, mention.Name); joins != "" {
+			return text + " To reach it, add " + joins + "."
+		}
+	}
+	if mention.InJoin {
+		if keys := keysAmong(s); keys != "" {
+			return text + " These tables join on " + keys + "."
+		}
+	}
+	const mostListed = 24
+	if source != nil && len(source.ColumnNames()) <= mostListed {
+		text += " It has " + strings.Join(source.ColumnNames(), ", ") + "."
+	}
+	return text
+}
+
+// route is a table, and the joins by foreign keys that lead to it.
+type route struct {
+	table       *schema.Table
+	name, joins string
+	length      int
+}
+
+// joinsToReach returns the fewest joins that lead from the SELECT's tables to one with the column, or nothing.
+func joinsToReach(s *sqlread.Select, column string) string {
+	const longest = 3
+	catalog, routes := s.Query.Catalog, routesOf(s)
+	for i := 0; i < len(routes) && routes[i].length < longest; i++ {
+		for _, table := range catalog.Tables {
+			next := route{table: table, name: catalog.Dialect.SpellTable(table), length: routes[i].length + 1}
+			condition := keyBetween(catalog.Dialect, routes[i], next)
+			if condition == "" || slices.ContainsFunc(routes, func(known route) bool { return known.table == table }) {
+				continue
+			}
+			next.joins = strings.TrimSpace(routes[i].joins + " JOIN " + next.name + " ON " + condition)
+			if slices.ContainsFunc(table.ColumnNames(), func(name string) bool { return strings.EqualFold(name, column) }) {
+				return next.joins
+			}
+			routes = append(routes, next)
+		}
+	}
+	return ""
+}
+
+func routesOf(s *sqlread.Select) (routes []route) {
+	for _, source := range s.Sources {
+		if source.Table != nil {
+			routes = append(routes, route{table: source.Table, name: source.Name()})
+		}
+	}
+	return routes
+}
+
+// keysAmong returns the conditions by which foreign keys join the SELECT's own tables, if they join them all.
+func keysAmong(s *sqlread.Select) string {
+	var conditions []string
+	routes := routesOf(s)
+	for i, one := range routes {
+		for _, other := range routes[:i] {
+			if condition := keyBetween(s.Query.Catalog.Dialect, one, other); condition != "" {
+				conditions = append(conditions, condition)
+			}
+		}
+	}
+	if len(conditions) < len(routes)-1 {
+		return ""
+	}
+	return strings.Join(conditions, " and ")
+}
+
+func keyBetween(dialect schema.Dialect, one, other route) string {
+	for _, pair := range [][2]route{{one, other}, {other, one}} {
+		child, parent := pair[0], pair[1]
+		for _, key := range child.table.ForeignKeys {
+			if strings.EqualFold(key.RefTable, parent.table.ID()) && len(key.Columns) == 1 && len(key.RefColumns) == 1 {
+				return child.name + "." + dialect.Spell(key.Columns[0]) + " = " + parent.name + "." + dialect.Spell(key.RefColumns[0])
+			}
+		}
+	}
+	return ""
+}
