@@ -14,6 +14,7 @@ import (
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/glossary"
 	"github.com/paddock/paddock/internal/ledger"
+	"github.com/paddock/paddock/internal/similar"
 	"github.com/paddock/paddock/internal/tools"
 )
 
@@ -252,18 +253,20 @@ func (s *Session) loadHistory(ctx context.Context, p *plan) error {
 
 func (s *Session) job(p *plan, model egress.ModelInfo, database *tools.Database, record egress.Recorder) assistant.Job {
 	options, brief := s.app.options, p.brief
+	model.TextOnly = model.TextOnly || s.app.textOnly.Load()
+	model = model.WithEmbedder(options.Embedder)
 	brief.Audience = egress.Audience(model, brief.Fence, s.caller.Key())
 	gate := egress.NewGate(egress.Rules{
 		Mode: p.mode, Consent: p.Consent, Granted: p.mode == egress.Ask && p.grantedTo == brief.Audience,
 		Recipient: model, Secrets: s.secrets, MaxRows: options.MaxToolRows, ContextTokens: options.ContextTokens,
 	})
-	set := &tools.Set{Database: database, Gate: gate, CompileOnly: p.Propose}
+	set := &tools.Set{Database: database, Gate: gate, CompileOnly: p.Propose, Vectors: similar.Possible(brief.Catalog), NoPlans: !s.fence.CanExplain()}
 	if s.connection.Writable {
 		set.Supervisor = p.Supervisor
 	}
 	return assistant.Job{
 		Model: options.Model, Brief: brief, Tools: set, About: p.About, Synonyms: p.synonyms,
-		TextOnly: model.TextOnly || s.app.textOnly.Load(), MaxToolCalls: options.MaxToolCalls, Propose: p.Propose,
+		TextOnly: model.TextOnly, MaxToolCalls: options.MaxToolCalls, Propose: p.Propose,
 		Record: record, OnEvent: p.OnEvent,
 	}
 }

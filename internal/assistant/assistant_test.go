@@ -160,14 +160,12 @@ func TestServerThatRefusesToolsIsAskedInText(t *testing.T) {
 		switch {
 		case len(request.Tools) > 0:
 			return Reply{Status: http.StatusBadRequest, Text: "this model does not support tools"}
-		case strings.Contains(request.Last(), "[730]"):
-			return Say("There are 730 pets.")
 		default:
 			return Say("```sql\n" + countPets + "\n```")
 		}
 	})
-	for _, wantRequests := range []int{3, 5} { // the refusal is remembered
-		if answer := f.ask("How many?"); answer.Text != "There are 730 pets." || len(f.Requests()) != wantRequests {
+	for _, wantRequests := range []int{2, 3} { // the refusal is remembered
+		if answer := f.ask("How many?"); answer.Text != "The result is 730." || len(f.Requests()) != wantRequests {
 			t.Errorf("got %q after %d requests, want %d", answer.Text, len(f.Requests()), wantRequests)
 		}
 	}

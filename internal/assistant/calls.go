@@ -44,6 +44,9 @@ func (d *Draft) run(ctx context.Context, tool string, arguments tools.Arguments)
 	if tool == tools.Execute {
 		return d.write(ctx, arguments)
 	}
+	if tool == tools.Similar {
+		return d.search(ctx, arguments)
+	}
 	if tool != tools.Query {
 		d.job.OnEvent(Event{Step, "Looking at the tables"})
 		outcome := d.job.Tools.Call(ctx, tool, arguments)

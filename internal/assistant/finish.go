@@ -7,6 +7,7 @@ import (
 
 	"github.com/paddock/paddock/internal/egress"
 	"github.com/paddock/paddock/internal/sentence"
+	"github.com/paddock/paddock/internal/vector"
 	"github.com/paddock/paddock/internal/vet"
 )
 
@@ -15,6 +16,10 @@ const notRun = "This query has not been run."
 // Usage returns the tokens and calls so far. The caller adds the model's name and the time.
 func (d *Draft) Usage() Usage {
 	tokens, calls := d.exchange.Usage()
+	for _, rival := range d.rivals {
+		more, moreCalls := rival.exchange.Usage()
+		tokens, calls = egress.Sum(tokens, more), calls+moreCalls
+	}
 	return Usage{Usage: tokens, ModelCalls: calls, RowsSent: d.job.Tools.Gate.Exposure() == egress.SawRows}
 }
 
@@ -73,8 +78,13 @@ func (d *Draft) finishWithoutResult(answer *Answer) {
 
 func (d *Draft) finishWithResult(ctx context.Context, answer *Answer) error {
 	answer.SQL, answer.Result = d.good.SQL, d.good.Result
+	if err := d.settleSearch(ctx, answer); err != nil {
+		return err
+	}
+	overruled := d.vote(ctx, answer)
 	report, err := d.showResult(ctx, answer, d.final.chart)
-	if err != nil {
+	if err != nil || overruled {
+		answer.Reading = "" // the model's words are of another query
 		return err
 	}
 	if d.failure != nil {
@@ -113,7 +123,7 @@ func (d *Draft) evidence() *vet.Evidence {
 		}
 	}
 	if d.good != nil {
-		evidence.AddSQL(brief.Catalog.Dialect, d.good.SQL)
+		evidence.AddSQL(brief.Catalog.Dialect, vector.Abridge(d.good.SQL))
 	} else {
 		evidence.AddText(brief.Now.Format(time.DateOnly))
 		evidence.AddNumber(float64(len(brief.Catalog.Tables)))

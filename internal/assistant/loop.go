@@ -31,6 +31,8 @@ type Job struct {
 	// TextOnly asks for SQL as text, and offers no tools.
 	TextOnly     bool
 	MaxToolCalls int
+	// Candidates is how many queries to have written, and compared by their results. Below 2 there is no vote.
+	Candidates int
 	// Propose stops at the first query that compiles. Tools must be CompileOnly.
 	Propose bool
 	Record  egress.Recorder
@@ -62,6 +64,9 @@ type Draft struct {
 	// and mended that it has once replaced a query for that reason.
 	heard           []string
 	doubted, mended bool
+
+	// rivals are the drafts of the other candidates.
+	rivals []*Draft
 }
 
 func newDraft(job Job) *Draft {
@@ -74,18 +79,32 @@ func newDraft(job Job) *Draft {
 
 // Converse lets the model work on the question. The draft is valid for Usage even with an error.
 func Converse(ctx context.Context, job Job) (*Draft, error) {
+	d, err := converse(ctx, job)
+	if err == nil {
+		err = d.draftRivals(ctx)
+	}
+	return d, err
+}
+
+func converse(ctx context.Context, job Job) (*Draft, error) {
 	if !job.TextOnly {
 		job.Brief.Tools = job.Tools.Offered()
+	}
+	if job.Brief.Values == nil {
+		job.Brief.Values = job.storedValues(ctx)
 	}
 	d := newDraft(job)
 	if d.exchange = job.Tools.Gate.Open(job.Model, job.Brief, job.Record); job.Brief.Baseline {
 		return d, d.takeFirstReply(ctx)
 	}
+	if job.wantsOnlySQL() {
+		return d, d.askForSQL(ctx)
+	}
 	d.openWith(ctx, job.About)
 	err := d.loop(ctx)
 	if errors.Is(err, egress.ErrNoTools) && !job.TextOnly {
 		job.TextOnly, job.Brief.Tools = true, nil
-		return Converse(ctx, job)
+		return converse(ctx, job)
 	}
 	return d, err
 }
@@ -114,15 +133,9 @@ func (d *Draft) loop(ctx context.Context) error {
 			return err
 		}
 		responses, done := d.react(ctx, reply)
-		switch {
-		case ctx.Err() != nil:
-			return fault.From(ctx.Err())
-		case fault.Is(d.failure, fault.Config):
-			return d.failure // no model can mend it
-		case reply.Stop == egress.Declined:
-			return fault.New(fault.Model, "the model declined to answer; reword the question, or try another model")
-		case done:
-			return nil
+		switch err := d.fatal(ctx, reply); {
+		case err != nil || done:
+			return err
 		case d.job.Propose && d.good != nil:
 			d.final = prose{status: Answered}
 			return nil
@@ -131,6 +144,19 @@ func (d *Draft) loop(ctx context.Context) error {
 		}
 		d.exchange.Respond(responses...)
 	}
+}
+
+// fatal returns what ends a question whatever the model might say next.
+func (d *Draft) fatal(ctx context.Context, reply *egress.Reply) error {
+	switch {
+	case ctx.Err() != nil:
+		return fault.From(ctx.Err())
+	case fault.Is(d.failure, fault.Config):
+		return d.failure // no model can mend it
+	case reply.Stop == egress.Declined:
+		return fault.New(fault.Model, "the model declined to answer; reword the question, or try another model")
+	}
+	return nil
 }
 
 // takeFirstReply is the whole of a baseline: one call, and no second chance.

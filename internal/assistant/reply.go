@@ -23,6 +23,17 @@ type prose struct {
 	// call is a tool call that was written as text, and sql a statement that was.
 	call *egress.ToolCall
 	sql  string
+	// closed means that sql came in a block that was ended, so it is whole even if the reply is not.
+	closed bool
+}
+
+// statement returns the query, in whichever way it was written.
+func (p *prose) statement() string {
+	if p.call == nil || p.call.Name != tools.Query {
+		return p.sql
+	}
+	arguments, _ := tools.ParseArguments(p.call.Arguments) // a malformed call has no query
+	return arguments.SQL
 }
 
 type replyPatterns struct{ thinking, fenced, inline, bare, xmlCall, xmlArgument, label, image *regexp.Regexp }
@@ -77,7 +88,7 @@ func (p *prose) takeCode(block string) string {
 	parts := patterns().fenced.FindStringSubmatch(block)
 	code := strings.TrimSpace(parts[3])
 	if p.sql == "" && (parts[1] != "" || parts[2] == "" && patterns().bare.MatchString(code)) {
-		p.sql = code
+		p.sql, p.closed = code, strings.HasSuffix(block, "```")
 	}
 	return ""
 }

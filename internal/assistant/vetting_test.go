@@ -29,17 +29,18 @@ func startShop(t *testing.T, options app.Options, replies ...Reply) fixture {
 	return fixture{server, t, opened, apptest.Session(t, opened, app.Caller{})}
 }
 
+func fenced(sql string) Reply { return Say("Here it is:\n```sql\n" + sql + "\n```") }
+
 func TestAModelCanMendWhatVettingFinds(t *testing.T) {
-	fenced := func(sql string) Reply { return Say("Here it is:\n```sql\n" + sql + "\n```") }
 	for name, f := range map[string]fixture{
 		"with tools": startShop(t, withRows, Query(fannedOut), Query(mended), Say("It is 111.")),
-		"as text":    startShop(t, app.Options{SendRows: egress.Always, TextOnly: true}, fenced(fannedOut), fenced(mended), Say("It is 111.")),
+		"as text":    startShop(t, app.Options{SendRows: egress.Always, TextOnly: true}, fenced(fannedOut), fenced(mended)),
 	} {
 		answer := f.ask("Revenue?")
 		if !strings.Contains(f.Requests()[1].Last(), "each order is counted 2.5 times") {
 			t.Errorf("%s: the model was told %s", name, f.Requests()[1].Last())
 		}
-		if answer.SQL != mended || answer.Text != "It is 111." || len(answer.Warnings) > 0 || answer.Reading != "the sum of total in orders" {
+		if answer.SQL != mended || !strings.HasSuffix(answer.Text, " is 111.") || len(answer.Warnings) > 0 || answer.Reading != "the sum of total in orders" {
 			t.Errorf("%s: got %+v", name, answer)
 		}
 	}

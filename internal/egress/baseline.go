@@ -11,7 +11,7 @@ import (
 func (g *Gate) baseline(brief Brief) Request {
 	var tables strings.Builder
 	for _, table := range rank(brief.Catalog, brief.Scope, nil).tables {
-		if statement := g.clean(createTable(brief.Catalog, table)); tables.Len()+len(statement) <= g.rules.ContextTokens*bytesPerToken {
+		if statement := g.clean(g.createTable(brief.Catalog, table)); tables.Len()+len(statement) <= g.rules.ContextTokens*bytesPerToken {
 			tables.WriteString(statement)
 		}
 	}
@@ -22,11 +22,11 @@ func (g *Gate) baseline(brief Brief) Request {
 	}
 }
 
-func createTable(catalog *schema.Catalog, table *schema.Table) string {
+func (g *Gate) createTable(catalog *schema.Catalog, table *schema.Table) string {
 	spell := catalog.Dialect.Spell
 	var lines []string
 	for _, column := range table.Columns {
-		lines = append(lines, spell(column.Name)+" "+column.Type)
+		lines = append(lines, spell(column.Name)+" "+g.typeOf(column))
 	}
 	if len(table.PrimaryKey) > 0 {
 		lines = append(lines, "PRIMARY KEY "+spellAll(table.PrimaryKey, spell))

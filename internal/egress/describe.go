@@ -118,7 +118,11 @@ func isKey(table *schema.Table, column string) bool {
 
 func (g *Gate) describeColumn(catalog *schema.Catalog, table *schema.Table, column schema.Column) string {
 	dialect, only := catalog.Dialect, []string{column.Name}
-	text := strings.TrimSpace(dialect.Spell(column.Name) + " " + strings.ToLower(typeName(column.Type)) + column.Type[len(typeName(column.Type)):])
+	declared := g.typeOf(column)
+	if g.rules.Recipient.TextOnly && !strings.ContainsAny(declared, `'"`) {
+		declared = typeName(declared) // a small model reads slowly, and has no use for lengths or indexes
+	}
+	text := strings.TrimSpace(dialect.Spell(column.Name) + " " + strings.ToLower(typeName(declared)) + declared[len(typeName(declared)):])
 	if len(column.Labels) > 0 {
 		text += " one of " + cut(spellAll(column.Labels, dialect.QuoteText), 4*maxCommentCharacters)
 	}
@@ -131,6 +135,14 @@ func (g *Gate) describeColumn(catalog *schema.Catalog, table *schema.Table, colu
 		}
 	}
 	return text + g.comment(column.Comment)
+}
+
+// typeOf returns the column's type, unless that would tell of the data under Sealed.
+func (g *Gate) typeOf(column schema.Column) string {
+	if column.TypeFromData && g.rules.Mode == Sealed {
+		return ""
+	}
+	return column.Type
 }
 
 // typeName returns a type up to its arguments, which may be labels whose case matters.
@@ -157,7 +169,7 @@ func (g *Gate) describeKeys(catalog *schema.Catalog, table *schema.Table) string
 	}
 	for _, index := range table.Indexes {
 		switch {
-		case slices.Equal(index.Columns, table.PrimaryKey):
+		case slices.Equal(index.Columns, table.PrimaryKey) || g.rules.Recipient.TextOnly:
 		case index.Unique:
 			text += " unique" + spellAll(index.Columns, spell)
 		default:

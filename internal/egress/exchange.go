@@ -20,6 +20,10 @@ type Brief struct {
 	Scope   []*schema.Table
 	// Definitions are the operator's terms and Examples are verified questions, each with the likeliest first.
 	Definitions, Examples []Definition
+	// Values are stored values that the question mentions. They are sent only where findings may be.
+	Values []string
+	// Candidate numbers the further drafts for a vote, from 1. Each is steered another way.
+	Candidate int
 	// Baseline asks with one plain prompt in place of paddock's own, for comparison.
 	Baseline bool
 	// Now gives the date and the time zone. The time of day is not sent.
@@ -72,24 +76,6 @@ func (g *Gate) Open(model Model, brief Brief, record Recorder) *Exchange {
 	}}
 }
 
-// workedExample shows a small model the form of a reply, which it learns from that better than from instructions.
-// It is made from the visible schema alone, and carries the date, which beside the question would end up in the query.
-func (g *Gate) workedExample(brief Brief) []Message {
-	if !g.showsExample(brief) {
-		return nil
-	}
-	catalog, first := brief.Catalog, brief.Catalog.Tables[0]
-	table, column := catalog.Dialect.SpellTable(first), catalog.Dialect.Spell(first.Columns[len(first.Columns)-1].Name)
-	return []Message{
-		{Role: User, Text: today(brief.Now) + g.clean("Question: How many rows of "+table+" are there for each "+column+"?")},
-		{Role: Assistant, Text: g.clean("```sql\nSELECT " + column + ", count(*) AS n FROM " + table + " GROUP BY " + column + " ORDER BY n DESC\n```")},
-	}
-}
-
-func (g *Gate) showsExample(brief Brief) bool {
-	return g.rules.Recipient.TextOnly && len(brief.Catalog.Tables) > 0
-}
-
 func today(now time.Time) string {
 	zone := now.Location().String()
 	if zone == "Local" {
@@ -105,7 +91,7 @@ func (g *Gate) question(brief Brief) (text string) {
 	if len(brief.Scope) > 0 {
 		text += "The question is about these tables:\n" + block(g.blockName, "tables", g.names(brief.Catalog, brief.Scope, maxResultBytes)) + "\n"
 	}
-	return text + "Question: " + g.clean(brief.Question)
+	return text + g.values(brief.Values) + "Question: " + g.clean(brief.Question) + approaches[brief.Candidate]
 }
 
 // Question repeats the question, for a small model that has lost sight of it.
@@ -144,9 +130,7 @@ func (e *Exchange) Send(ctx context.Context, onText func(string)) (*Reply, error
 		return nil, failure
 	}
 	e.calls++
-	e.usage.InputTokens += reply.Usage.InputTokens
-	e.usage.OutputTokens += reply.Usage.OutputTokens
-	e.usage.CachedTokens += reply.Usage.CachedTokens
+	e.usage = Sum(e.usage, reply.Usage)
 	e.promptCut = e.promptCut || wasCut(request.size(), reply.Usage.InputTokens)
 	e.request.messages = append(e.request.messages, Message{Role: Assistant, Text: reply.Text, Calls: reply.Calls, Native: reply.Native})
 	return reply, nil
@@ -181,6 +165,11 @@ func (e *Exchange) Turn(answer, sql string) Turn {
 		Question: secrets(e.brief.Question), Answer: secrets(answer), SQL: secrets(sql),
 		Exposure: e.gate.exposure, Mode: e.gate.rules.Mode, Audience: e.brief.Audience, Fence: e.brief.Fence,
 	}
+}
+
+// Sum adds two counts. It is no method, so that it stays out of the public API.
+func Sum(u, more Usage) Usage {
+	return Usage{InputTokens: u.InputTokens + more.InputTokens, OutputTokens: u.OutputTokens + more.OutputTokens, CachedTokens: u.CachedTokens + more.CachedTokens}
 }
 
 // Usage returns the tokens used so far, and the number of calls.

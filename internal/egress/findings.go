@@ -17,6 +17,14 @@ func (g *Gate) Findings(messages []string) Text {
 	return Text{text: "A check of this result found:\n" + g.data("findings", strings.Join(messages, "\n")) + "\n" + mendRule}
 }
 
+func (g *Gate) values(conditions []string) string {
+	if len(conditions) == 0 || !g.SendsFindings() {
+		return ""
+	}
+	g.exposure = SawRows
+	return "Stored values that match words of the question:\n" + g.data("values", strings.Join(conditions, "\n")) + "\n"
+}
+
 // Doubts reports what the schema alone suggests is wrong with a query. It must not depend on any row.
 func (g *Gate) Doubts(messages []string) Text {
 	if len(messages) == 0 {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/paddock/paddock/internal/vector"
 )
 
 const (
@@ -49,6 +51,9 @@ func (g *Gate) recall(brief Brief) []Turn {
 		}
 	})
 	turns = turns[max(0, len(turns)-maxHistoryTurns):]
+	for i := range turns {
+		turns[i].SQL = vector.Abridge(turns[i].SQL)
+	}
 	if window := g.rules.Recipient.ContextWindow; window > 0 {
 		turns = newestWithin(window*bytesPerToken/8, turns)
 	}

@@ -40,9 +40,21 @@ Answering:
 
 // textInstructions are short because the models that need them are small.
 const textInstructions = `You are an expert in DIALECT. Answer each question by writing one SELECT query in a ` + "```sql" + ` block, and nothing else.
-Use only the tables and columns in the schema below. "a -> t.b" is a foreign key to join on. Write text in single quotes.DIALECT_NOTE
+Use only the tables and columns in the schema below. "a -> t.b" is a foreign key to join on. Join only the tables that are needed. Select names, not only ids. Write text in single quotes.DIALECT_NOTE
 Only if no table holds what is asked for, reply "` + LabelCannotAnswer + ` " and what is missing. Only if the question makes no sense, reply "` + LabelClarify + ` " and a question.
 ` + untrustedRule
+
+// MostCandidates is how many queries may be written for one vote.
+const MostCandidates = 5
+
+// approaches make candidates differ. paddock sets no temperature, and one prompt would mostly give one query again.
+var approaches = [MostCandidates]string{
+	"",
+	"\nWrite the query in steps, with a WITH clause for each.",
+	"\nRead as few tables as can answer it.",
+	"\nPrefer IN or EXISTS to a join, for a table that is only filtered on.",
+	"\nStart the query with a comment that lists each condition in the question.",
+}
 
 // PlaceholderRule tells a model how to write a sentence about rows that it cannot see.
 const PlaceholderRule = "write placeholders, which are filled in for the person: {{column}} for that column of the first row, " +
@@ -68,6 +80,9 @@ func dialectNote(dialect schema.Dialect) string {
 		return " Use strftime and date for dates. Dividing two integers drops the fraction."
 	case schema.PostgreSQL:
 		return " Keep the double quotes on names that have them. Dividing two integers drops the fraction."
+	case schema.Trino:
+		return " Write dates as DATE '2024-01-31', and use date_trunc and date_add. Types must match, so CAST where they differ. " +
+			"There is no ILIKE or ::. GROUP BY takes positions or expressions, not aliases. Dividing two integers drops the fraction."
 	default:
 		return ""
 	}

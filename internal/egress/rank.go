@@ -58,6 +58,11 @@ func rank(catalog *schema.Catalog, scope []*schema.Table, topics []string) ranki
 	return ranked
 }
 
+// Likeliest returns the tables in order of how much they bear on the question.
+func Likeliest(brief Brief) []*schema.Table {
+	return rank(brief.Catalog, brief.Scope, []string{brief.Question}).tables
+}
+
 // score adds up each table's matching words, a rare word counting for more than a common one.
 func score(tables []*schema.Table, weights map[string]float64) map[string]float64 {
 	stemsOf := map[string][]string{} // column names repeat from table to table

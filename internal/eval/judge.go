@@ -10,10 +10,22 @@ import (
 
 	"github.com/paddock/paddock/internal/app"
 	"github.com/paddock/paddock/internal/assistant"
+	"github.com/paddock/paddock/internal/compare"
 	"github.com/paddock/paddock/internal/egress"
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/sqlread"
 	"github.com/paddock/paddock/internal/table"
+)
+
+// Miss is the way in which an answer was wrong. It is empty for a right one.
+type Miss = compare.Miss
+
+// The kinds of miss that have no result to compare.
+const (
+	ModelFailed Miss = "model_failed"
+	NoQuery     Miss = "no_query"
+	QueryFailed Miss = "query_failed"
+	WrongStatus Miss = "wrong_status"
 )
 
 // Outcome is how one question went in one arm.
@@ -109,7 +121,7 @@ func (t trial) judge(ctx context.Context, answer *assistant.Answer) (miss Miss, 
 	// They are run again now, since the data or the date may have moved on.
 	rights, err := t.rightResults(ctx)
 	for _, right := range slices.Backward(rights) {
-		if miss, detail = Compare(right.Result, answer.Result, t.sortedColumns(right)); miss == "" {
+		if miss, detail = compare.Results(right.Result, answer.Result, t.sortedColumns(right)); miss == "" {
 			return "", "", nil
 		}
 	}

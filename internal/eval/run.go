@@ -143,7 +143,7 @@ func (r *Run) key(t trial, arm Arm) string {
 	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(identity)))
 }
 
-var engineNames = map[schema.Dialect]string{schema.SQLite: "sqlite", schema.PostgreSQL: "postgres", schema.MySQL: "mysql", schema.MariaDB: "mysql"}
+var engineNames = map[schema.Dialect]string{schema.SQLite: "sqlite", schema.PostgreSQL: "postgres", schema.MySQL: "mysql", schema.MariaDB: "mysql", schema.Trino: "trino"}
 
 // choose draws the cases whose right answer can be had. A larger sample with the same seed holds the smaller one.
 func (r *Run) choose(ctx context.Context, report *Report) (trials []trial, err error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/paddock/paddock/engine/mysql"
 	"github.com/paddock/paddock/engine/postgres"
 	"github.com/paddock/paddock/engine/sqlite"
+	"github.com/paddock/paddock/internal/compare"
 	"github.com/paddock/paddock/internal/eval"
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/sqlread"
@@ -55,6 +56,7 @@ func TestCorpus(t *testing.T) {
 	m.want(t, joinInTotal, 0.85, 1)
 	m.want(t, distinctCount, 0.85, 1)
 	m.want(t, nullIn+"a range", 0.85, 1)
+	m.want(t, nullIn+"=, IN or LIKE", 0.85, 1)
 	if !*everyEngine {
 		return
 	}
@@ -193,7 +195,7 @@ func (r *corpusRun) try(fault string, g gold, sql string, kinds ...string) bool 
 	if err != nil {
 		return false
 	}
-	if miss, _ := eval.Compare(g.result, result, nil); miss == "" {
+	if miss, _ := compare.Results(g.result, result, nil); miss == "" {
 		return false
 	}
 	warnings := r.check(g.Question, sql, result).Warnings

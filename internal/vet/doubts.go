@@ -16,6 +16,7 @@ func Doubts(subject Subject) []string {
 	}
 	var doubts []string
 	for _, s := range query.Selects {
+		doubts = append(doubts, strayJoins(s)...)
 		for _, call := range s.Aggregates() {
 			values := valuesOf(s, call)
 			if call.Distinct || len(values) == 0 || !among(sqlread.Function(call), "sum total avg") {

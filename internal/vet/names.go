@@ -78,6 +78,9 @@ func meansOnly(s *sqlread.Select, mention sqlread.Mention, holders []sqlread.Col
 	if len(holders) == 0 || mention.InJoin || mention.Source != nil && mention.Qualifier != "" && len(alike(mention.Source.ColumnNames(), mention.Name)) > 0 {
 		return false
 	}
+	if mention.Source == nil && !strings.EqualFold(mention.Qualifier, holders[0].Source.Title()) {
+		return false // its table has not been joined
+	}
 	equal := holders[:1:1]
 	for range holders {
 		for _, link := range s.Links {
@@ -105,13 +108,22 @@ func adviceOn(s *sqlread.Select, mention sqlread.Mention, holders []sqlread.Colu
 	if source == nil && len(s.Sources) == 1 && mention.Qualifier == "" {
 		source = s.Sources[0]
 	}
-	if source != nil {
-		text = fmt.Sprintf("%s has no column %s.", source.Title(), mention.Name)
+	meant := func(table *schema.Table) bool {
+		return slices.ContainsFunc(table.ColumnNames(), func(name string) bool { return strings.EqualFold(name, mention.Name) })
 	}
-	if len(holders) == 0 {
-		if joins := joinsToReach(s, mention.Name); joins != "" {
-			return text + " To reach it, add " + joins + "."
+	switch named := s.Query.Catalog.Find(mention.Qualifier); {
+	case source != nil:
+		text = fmt.Sprintf("%s has no column %s.", source.Title(), mention.Name)
+		if near := alike(source.ColumnNames(), mention.Name); len(near) > 0 && !mention.InJoin {
+			text = fmt.Sprintf("%s has no column %s, but has %s.", source.Title(), mention.Name, list(near))
 		}
+	case mention.Qualifier != "":
+		if text, holders = mention.Qualifier+" is not after FROM.", nil; named != nil && meant(named) {
+			meant = func(table *schema.Table) bool { return table == named }
+		}
+	}
+	if joins := joinsFrom(s.Query.Catalog, routesOf(s), meant); joins != "" && len(holders) == 0 {
+		return text + " To reach " + mention.Name + ", add " + joins + "."
 	}
 	if mention.InJoin {
 		if keys := keysAmong(s); keys != "" {
@@ -123,70 +135,4 @@ func adviceOn(s *sqlread.Select, mention sqlread.Mention, holders []sqlread.Colu
 		text += " It has " + strings.Join(source.ColumnNames(), ", ") + "."
 	}
 	return text
-}
-
-// route is a table, and the joins by foreign keys that lead to it.
-type route struct {
-	table       *schema.Table
-	name, joins string
-	length      int
-}
-
-// joinsToReach returns the fewest joins that lead from the SELECT's tables to one with the column, or nothing.
-func joinsToReach(s *sqlread.Select, column string) string {
-	const longest = 3
-	catalog, routes := s.Query.Catalog, routesOf(s)
-	for i := 0; i < len(routes) && routes[i].length < longest; i++ {
-		for _, table := range catalog.Tables {
-			next := route{table: table, name: catalog.Dialect.SpellTable(table), length: routes[i].length + 1}
-			condition := keyBetween(catalog.Dialect, routes[i], next)
-			if condition == "" || slices.ContainsFunc(routes, func(known route) bool { return known.table == table }) {
-				continue
-			}
-			next.joins = strings.TrimSpace(routes[i].joins + " JOIN " + next.name + " ON " + condition)
-			if slices.ContainsFunc(table.ColumnNames(), func(name string) bool { return strings.EqualFold(name, column) }) {
-				return next.joins
-			}
-			routes = append(routes, next)
-		}
-	}
-	return ""
-}
-
-func routesOf(s *sqlread.Select) (routes []route) {
-	for _, source := range s.Sources {
-		if source.Table != nil {
-			routes = append(routes, route{table: source.Table, name: source.Name()})
-		}
-	}
-	return routes
-}
-
-// keysAmong returns the conditions by which foreign keys join the SELECT's own tables, if they join them all.
-func keysAmong(s *sqlread.Select) string {
-	var conditions []string
-	routes := routesOf(s)
-	for i, one := range routes {
-		for _, other := range routes[:i] {
-			if condition := keyBetween(s.Query.Catalog.Dialect, one, other); condition != "" {
-				conditions = append(conditions, condition)
-			}
-		}
-	}
-	if len(conditions) < len(routes)-1 {
-		return ""
-	}
-	return strings.Join(conditions, " and ")
-}
-
-func keyBetween(dialect schema.Dialect, one, other route) string {
-	for _, pair := range [][2]route{{one, other}, {other, one}} {
-		child, parent := pair[0], pair[1]
-		for _, key := range child.table.ForeignKeys {
-			if strings.EqualFold(key.RefTable, parent.table.ID()) && len(key.Columns) == 1 && len(key.RefColumns) == 1 {
-				return child.name + "." + dialect.Spell(key.Columns[0]) + " = " + parent.name + "." + dialect.Spell(key.RefColumns[0])
-			}
-		}
-	}
-	return ""
 }

@@ -31,6 +31,7 @@ const (
 	Truncated         = "truncated"
 	Empty             = "empty"
 	Tie               = "tie"
+	Disagreement      = "disagreement"
 	Unchecked         = "unchecked"
 	QueryFailed       = "query_failed"
 	PromptCut         = "prompt_cut"
@@ -53,7 +54,7 @@ type Probe func(ctx context.Context, sql string, limits fence.Limits) (*table.Re
 // Report is what vetting found. It was learned from the data, so it counts as rows.
 type Report struct {
 	Warnings []Warning
-	// Mendable are the messages of those warnings that a better query would avoid.
+	// Mendable are the messages of those warnings that a better query would avoid, and doubts about its joins.
 	Mendable []string
 	// TiedForFirst means that the first row of a ranking shares its rank with the next, shown or not.
 	TiedForFirst bool
@@ -106,6 +107,7 @@ func Check(ctx context.Context, subject Subject, result *table.Result, probe Pro
 func (c *checker) checkAll() {
 	for _, s := range c.query.Selects {
 		if len(s.Sources) > 0 {
+			c.report.Mendable = append(c.report.Mendable, strayJoins(s)...)
 			c.checkAggregates(s)
 		}
 	}

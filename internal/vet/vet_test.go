@@ -267,6 +267,8 @@ func TestDoubtsComeFromKeysAlone(t *testing.T) {
 	catalog := open(t, apptest.Database(t, shop).Source).catalog
 	for sql, want := range map[string]string{
 		"SELECT sum(o.total)" + withItems:                                          "[The join to items can repeat each order in the sum of total.]",
+		"SELECT 1 FROM customers c JOIN orders o ON o.id = c.id":                   "[o.id = c.id compares the ids of different things. They join on o.customer_id = c.id.]",
+		"SELECT 1 FROM customers c JOIN items i ON c.id = i.order_id":              "[c.id = i.order_id compares the ids of different things. From c, the keys lead by JOIN orders ON orders.customer_id = c.id JOIN items ON items.order_id = orders.id.]",
 		"SELECT sum(i.quantity)" + withItems:                                       "[]",
 		"SELECT sum(o.total)" + withItems + " GROUP BY i.line":                     "[]",
 		"SELECT 1 FROM people WHERE id NOT IN (SELECT seller_id FROM orders)":      "[The NOT IN list for id can hold a NULL, and then no row passes it.]",

@@ -57,10 +57,11 @@ func TestWrongNamesAreMendedOnlyWhereTheyCanMeanOneThing(t *testing.T) {
 		"SELECT visit_id FROM visits JOIN tags ON tags.visit_id = visits.visit_id":  "SELECT visits.visit_id FROM visits JOIN tags ON tags.visit_id = visits.visit_id",
 		"SELECT visit_id FROM visits v LEFT JOIN tags t ON t.visit_id = v.visit_id": "visit_id is ambiguous: write v.visit_id or t.visit_id.",
 		"SELECT id" + both:                      "id is ambiguous: write c.id or o.id.",
-		"SELECT i.id" + withItems:               "items has no column id. It has order_id, line, quantity.",
-		"SELECT sum(quantity) FROM customers c": "customers has no column quantity. To reach it, add JOIN orders ON orders.customer_id = c.id JOIN items ON items.order_id = orders.id.",
+		"SELECT i.id" + withItems:               "items has no column id, but has order_id. It has order_id, line, quantity.",
+		"SELECT sum(quantity) FROM customers c": "customers has no column quantity. To reach quantity, add JOIN orders ON orders.customer_id = c.id JOIN items ON items.order_id = orders.id.",
 		"SELECT 1 FROM customers c JOIN orders o ON c.customer_id = o.customer_id": "customers has no column customer_id. These tables join on o.customer_id = c.id.",
-		"SELECT 1 FROM customer": "There is no table customer, but there is customers.",
+		"SELECT people.id FROM orders":                                             "people is not after FROM. To reach id, add JOIN people ON orders.seller_id = people.id.",
+		"SELECT 1 FROM customer":                                                   "There is no table customer, but there is customers.",
 	} {
 		got, advice := vet.Names(vet.Subject{SQL: sql, Catalog: catalog})
 		if got == sql {

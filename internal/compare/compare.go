@@ -1,4 +1,5 @@
-package eval
+// Package compare says whether two results hold the same answer, and if not, how they differ.
+package compare
 
 import (
 	"fmt"
@@ -13,10 +14,6 @@ type Miss string
 
 // The kinds of miss, as reports spell them.
 const (
-	ModelFailed    Miss = "model_failed"
-	NoQuery        Miss = "no_query"
-	QueryFailed    Miss = "query_failed"
-	WrongStatus    Miss = "wrong_status"
 	Empty          Miss = "empty"
 	MissingColumns Miss = "missing_columns"
 	WrongValue     Miss = "wrong_value"
@@ -27,9 +24,19 @@ const (
 	WrongOrder     Miss = "wrong_order"
 )
 
-// Compare says how a result differs from the right one. Columns may come in any order, under any name, and among
+// Agree reports whether two results are the same but for the order of rows, and further columns in one of them.
+// Results that were cut are compared as far as they go.
+func Agree(a, b *table.Result) bool {
+	if len(a.Columns) > len(b.Columns) {
+		a, b = b, a
+	}
+	miss, _ := Results(a, &table.Result{Columns: b.Columns, Rows: b.Rows}, nil)
+	return miss == "" && a.Truncated == b.Truncated
+}
+
+// Results says how a result differs from the right one. Columns may come in any order, under any name, and among
 // others. Rows may too, except that the sorted columns of the right result must come in its order.
-func Compare(want, got *table.Result, sortedColumns []int) (miss Miss, detail string) {
+func Results(want, got *table.Result, sortedColumns []int) (miss Miss, detail string) {
 	wanted, given := rowsOf(want), rowsOf(got)
 	switch {
 	case len(wanted) == 0 && len(given) == 0:

@@ -1,4 +1,4 @@
-package eval
+package compare
 
 import (
 	"strings"
@@ -51,7 +51,7 @@ func TestCompare(t *testing.T) {
 		{"a", "", nil, Empty},
 		{"", "a", nil, ExtraRows},
 	} {
-		if miss, detail := Compare(result(c.want), result(c.got), c.sorted); miss != c.miss {
+		if miss, detail := Results(result(c.want), result(c.got), c.sorted); miss != c.miss {
 			t.Errorf("%s against %s: got %q (%s), want %q", c.got, c.want, miss, detail, c.miss)
 		}
 	}
@@ -62,11 +62,11 @@ func TestCompareLongResults(t *testing.T) {
 	for i := range int64(5000) {
 		want.Rows, got.Rows = append(want.Rows, []any{i}), append(got.Rows, []any{4999 - i})
 	}
-	if miss, _ := Compare(want, got, nil); miss != "" {
+	if miss, _ := Results(want, got, nil); miss != "" {
 		t.Errorf("the same rows in reverse: %s", miss)
 	}
 	got.Rows = got.Rows[:1000]
-	if miss, _ := Compare(want, got, nil); miss != MissingRows {
+	if miss, _ := Results(want, got, nil); miss != MissingRows {
 		t.Errorf("a fifth of the rows: %s", miss)
 	}
 }
