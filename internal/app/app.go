@@ -29,6 +29,7 @@ type Options struct {
 	ContextTokens int
 	MaxToolRows   int
 	MaxToolCalls  int
+	Candidates    int
 	Embedder      egress.Embedder
 
 	Limits   fence.Limits

@@ -39,6 +39,7 @@ type AI struct {
 	ContextTokens  int         `yaml:"context_tokens" min:"100" max:"1000000"`
 	MaxRows        int         `yaml:"max_rows" min:"1" max:"200"`
 	MaxToolCalls   int         `yaml:"max_tool_calls" min:"1" max:"100"`
+	Candidates     int         `yaml:"candidates" min:"1" max:"5"`
 	// Embedder is nil when the key is absent.
 	Embedder *Embedder `yaml:"embedder"`
 }
