@@ -93,6 +93,19 @@ func TestAModelThatNeverStopsIsCutShort(t *testing.T) {
 	}
 }
 
+func TestSmolLM3IsPreferredAndDoesNotThink(t *testing.T) {
+	server := providertest.LlamaServerPath(t)
+	d := newDesk(t, repositories{
+		"HuggingFaceTB/SmolLM3-3B": providertest.TinyModel("SELECT", " 1").AsSmolLM3(), smol: providertest.TinyModel("no"),
+	})
+	d.realServer(t, server)
+	model := egress.NewModel(d.adapter(""))
+	if info := providertest.Start(t, model); info.Model != "SmolLM3-3B" || !info.TextOnly {
+		t.Errorf("got %+v", info)
+	}
+	wantAnswer(t, model)
+}
+
 func TestAPersonsOwnFile(t *testing.T) {
 	server := providertest.LlamaServerPath(t)
 	d := newDesk(t, nil)

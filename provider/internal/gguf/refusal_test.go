@@ -13,6 +13,7 @@ import (
 func TestWhatCannotBeConvertedIsRefused(t *testing.T) {
 	for _, test := range []struct{ file, old, changed, want string }{
 		{"config.json", `"llama"`, `"qwen2"`, "not plain Llama"},
+		{"config.json", `"llama"`, `"smollm3","no_rope_layers":[0]`, "not plain Llama"},
 		{"config.json", `{`, `{"rope_scaling":{"factor":8},`, "not plain Llama"},
 		{"config.json", `"num_attention_heads":1`, `"num_attention_heads":0`, "incomplete"},
 		{"config.json", `"num_attention_heads":1`, `"num_attention_heads":3`, "does not divide"},

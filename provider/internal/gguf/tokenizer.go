@@ -13,14 +13,16 @@ const tokenNormal, tokenControl, tokenAdded, tokenUnused int32 = 1, 3, 4, 5
 
 var errNotForChat = errors.New("it is not a chat model")
 
+// Llama3Pattern is how the tokenizer that SmolLM3 took from Llama 3 cuts text.
+const Llama3Pattern = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+
 // splitterName returns the format's name for how a tokenizer cuts text before it merges, or nothing if that is unknown.
 func splitterName(tokenizer gjson.Result) string {
-	const llama3Pattern = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
 	switch steps := tokenizer.Get("pre_tokenizer.pretokenizers"); steps.Get("#.type").Raw {
 	case `["Digits","ByteLevel"]`:
 		return "smollm"
 	case `["Split","ByteLevel"]`:
-		if steps.Get("0.pattern.Regex").Str == llama3Pattern && tokenizer.Get("model.ignore_merges").Bool() {
+		if steps.Get("0.pattern.Regex").Str == Llama3Pattern && tokenizer.Get("model.ignore_merges").Bool() {
 			return "llama-bpe"
 		}
 	}
