@@ -267,6 +267,6 @@ func (s *Session) job(p *plan, model egress.ModelInfo, database *tools.Database,
 	return assistant.Job{
 		Model: options.Model, Brief: brief, Tools: set, About: p.About, Synonyms: p.synonyms,
 		TextOnly: model.TextOnly, MaxToolCalls: options.MaxToolCalls, Propose: p.Propose,
-		Record: record, OnEvent: p.OnEvent,
+		Candidates: options.Candidates, Record: record, OnEvent: p.OnEvent,
 	}
 }
