@@ -8,7 +8,7 @@ func (c *console) readingNotice(text string) {
 		screen.Note(text)
 		return
 	}
-	c.notice(text)
+	c.notice("Warning: " + text)
 }
 
 // readingProgress shows how far the reading of files is, and leaves nothing on a terminal once that is done.

@@ -184,7 +184,7 @@ func (b *builder) written(err error) error {
 	return b.failed(err)
 }
 
-func (b *builder) Notice(text string) { b.copied.Notices = append(b.copied.Notices, text) }
+func (b *builder) Notice(n tabular.Notice) { b.copied.Notices = append(b.copied.Notices, n) }
 
 func (b *builder) Progress(share float64) {
 	if b.Options.Progress == nil || b.found.bytes < quietBytes {
@@ -199,13 +199,14 @@ func (b *builder) Progress(share float64) {
 
 // check fails if nothing was read, or if a setting names what is not there, since a slip would otherwise go unseen.
 func (b *builder) check(files []*copiedFile) error {
-	var names, notices []string
+	var names []string
+	var notices []tabular.Notice
 	var tables []copiedTable
 	for _, f := range files {
 		names, tables, notices = append(append(names, f.Offered...), filepath.Base(f.Path)), append(tables, f.Tables...), append(notices, f.Notices...)
 	}
 	if len(tables) == 0 {
-		return fault.New(fault.Config, "%q holds no table; check the path, or export it again%s", b.path, strings.Join(append([]string{""}, notices...), ". "))
+		return fault.New(fault.Config, "%s", strings.Join(append(tabular.Sentences(notices), fmt.Sprintf("%q holds no table; check the path, or export it again", b.path)), ". "))
 	}
 	if err := checkTypes(b.Settings.Types, tables, "no table has"); err != nil {
 		return err

@@ -5,10 +5,8 @@ package filefence
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/fence"
@@ -28,15 +26,7 @@ type Options struct {
 
 // Source returns the file or folder at path, unopened.
 func Source(path string, options Options) fence.Source {
-	// check and init open a second driver, which has nothing new to say.
-	var told atomic.Value
-	announce := func(r *replica) {
-		if told.Swap(r.Stamp) != r.Stamp {
-			for _, text := range r.notices() {
-				options.notice(text)
-			}
-		}
-	}
+	notices := &announcer{Options: options}
 	return fence.NewSource(func(ctx context.Context) (fence.Driver, error) {
 		store, err := newStore(path, options)
 		if err != nil {
@@ -46,23 +36,14 @@ func Source(path string, options Options) fence.Source {
 		if err != nil {
 			return nil, err
 		}
-		announce(first)
-		return &driver{store: store, announce: announce, current: first}, nil
+		return &driver{store: store, notices: notices, current: first}, nil
 	})
-}
-
-func (o Options) notice(text string) {
-	if o.Notice == nil {
-		slog.Warn("paddock: " + text)
-		return
-	}
-	o.Notice(text)
 }
 
 // driver serves the latest replica. It has no method that writes.
 type driver struct {
-	store    *store
-	announce func(*replica)
+	store   *store
+	notices *announcer
 
 	mutex   sync.Mutex
 	current *replica // nil once closed
@@ -84,51 +65,69 @@ var errUnreadable = fault.New(fault.Config, "the files have changed and can no l
 
 var errClosed = fault.New(fault.Failed, "the database has been closed; open it again")
 
-// with calls do on a replica of the files as they are now.
-func (d *driver) with(ctx context.Context, do func(*replica) error) error {
+// Load brings the replica up to date. The fence calls it before each statement.
+func (d *driver) Load(ctx context.Context) error {
 	for range maxAttempts {
 		found, err := d.store.list()
 		if err != nil {
 			return errUnreadable
 		}
-		r, wait, err := d.take(found.stamp)
-		if r != nil {
-			err = do(r)
-			d.release(r)
-			if fault.Is(err, fault.Config) && !r.exists() {
-				continue // another process has just replaced it
-			}
+		wait, err := d.catchUp(found.stamp)
+		if wait == nil {
 			return err
 		}
-		if err == nil {
-			err = d.await(ctx, wait)
-		}
-		if err != nil {
+		if err := d.await(ctx, wait); err != nil {
 			return err
 		}
 	}
 	return errChanging
 }
 
-// take returns the replica if it is up to date, and else the reading to wait for.
-func (d *driver) take(stamp string) (*replica, *reading, error) {
+// with calls do on the latest replica.
+func (d *driver) with(ctx context.Context, do func(*replica) error) error {
+	for range maxAttempts {
+		r := d.take()
+		if r == nil {
+			return errClosed
+		}
+		err := do(r)
+		if d.release(r); !fault.Is(err, fault.Config) || r.exists() {
+			return err
+		}
+		if err := d.Load(ctx); err != nil { // another process has just replaced it
+			return err
+		}
+	}
+	return errChanging
+}
+
+func (d *driver) take() *replica {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.current != nil {
+		d.current.users++
+	}
+	return d.current
+}
+
+// catchUp returns the reading to wait for, unless the replica is up to date.
+func (d *driver) catchUp(stamp string) (*reading, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	switch {
 	case d.current == nil:
-		return nil, nil, errClosed
+		return nil, errClosed
 	case d.current.Stamp == stamp && d.current.exists():
-		d.current.users++
-		return d.current, nil, nil
+		return nil, nil
 	case d.unreadable == stamp:
-		return nil, nil, errUnreadable
+		return nil, errUnreadable
 	case d.reading == nil:
 		ctx, stop := context.WithCancel(context.Background())
 		d.reading = &reading{stop: stop, done: make(chan struct{})}
 		go d.read(ctx, d.reading, stamp)
 	}
 	d.reading.waiting++
-	return nil, d.reading, nil
+	return d.reading, nil
 }
 
 func (d *driver) release(r *replica) {
@@ -141,9 +140,7 @@ func (d *driver) read(ctx context.Context, this *reading, stamp string) {
 	defer close(this.done)
 	defer this.stop()
 	fresh, err := d.store.open(ctx)
-	if err == nil {
-		d.announce(fresh)
-	} else if ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil {
 		d.store.notice("The files cannot be read again: " + err.Error())
 		this.err = errUnreadable
 	}
@@ -179,10 +176,6 @@ func (d *driver) await(ctx context.Context, this *reading) error {
 	return ctx.Err()
 }
 
-func (d *driver) Load(ctx context.Context) error {
-	return d.with(ctx, func(*replica) error { return nil })
-}
-
 func (d *driver) Inspect(ctx context.Context) (catalog *schema.Catalog, err error) {
 	err = d.with(ctx, func(r *replica) error {
 		if catalog, err = r.driver.Inspect(ctx); err == nil {
@@ -194,6 +187,9 @@ func (d *driver) Inspect(ctx context.Context) (catalog *schema.Catalog, err erro
 }
 
 func (d *driver) Version(ctx context.Context) (version string, err error) {
+	if err := d.Load(ctx); err != nil {
+		return "", err
+	}
 	err = d.with(ctx, func(r *replica) error {
 		version, err = r.driver.Version(ctx)
 		return err
@@ -202,7 +198,10 @@ func (d *driver) Version(ctx context.Context) (version string, err error) {
 }
 
 func (d *driver) Accept(ctx context.Context, plan *fence.Plan) error {
-	return d.with(ctx, func(r *replica) error { return r.driver.Accept(ctx, plan) })
+	return d.with(ctx, func(r *replica) error {
+		d.notices.announce(r, plan)
+		return r.driver.Accept(ctx, plan)
+	})
 }
 
 func (d *driver) Compile(ctx context.Context, statement fence.Statement) (columns []table.Column, err error) {

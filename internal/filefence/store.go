@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,7 +99,8 @@ type copiedFile struct {
 	Path, Stem, Stamp string
 	Tables            []copiedTable
 	// Offered are the names of its tables, read or not.
-	Offered, Notices []string
+	Offered []string
+	Notices []tabular.Notice
 }
 
 type copiedTable struct {
@@ -127,21 +127,6 @@ func (r *replica) release() {
 	if r.users--; r.users == 0 {
 		_ = r.driver.Close() // it has only read
 	}
-}
-
-func (r *replica) notices() (all []string) {
-	const mostShown = 30
-	for _, f := range r.Files {
-		all = append(all, f.Notices...)
-	}
-	if len(all) > mostShown {
-		all = append(all[:mostShown], fmt.Sprintf("%d more notices follow once these are settled.", len(all)-mostShown))
-	}
-	if some := r.passedOver[:min(len(r.passedOver), 5)]; len(some) > 0 {
-		all = append(all, fmt.Sprintf("Subfolders, and files that may be no table, are not read (%d, such as %q); name such a file itself, or use --files tables.FILE.ignore=false",
-			len(r.passedOver), some))
-	}
-	return all
 }
 
 // mark tells the catalogue which names and types were found by looking at the rows.

@@ -39,6 +39,7 @@ const (
 	Copies    = "copies"
 	Marker    = "marker"
 	Drift     = "drift"
+	Order     = "order"
 )
 
 // Finding is one thing that the operator should know.
@@ -127,7 +128,7 @@ func Check(ctx context.Context, subject Subject, options Options) (*Report, erro
 	if c.visible, err = subject.Fence.Schema(ctx); err != nil {
 		return nil, err
 	}
-	checks := []func(context.Context){c.structure, c.filters, c.copies, c.drift}
+	checks := []func(context.Context){c.structure, c.filters, c.copies, c.order, c.drift}
 	if !c.rulesHold(ctx) {
 		checks = []func(context.Context){c.drift}
 	}

@@ -66,19 +66,19 @@ func (s *sheet) infer(c *column) Type {
 	}
 	switch n := &c.numbers; {
 	case all > 0 && c.measured == all:
-		s.notice(0, "column %s is text, because its numbers have units; %s confirms that", quote(c.Name), s.typeFlag(c, Text))
+		s.noticeOn(c, 0, "column %s is text, because its numbers have units; %s confirms that", quote(c.Name), s.typeFlag(c, Text))
 	case all == 0 || found == "":
 	case c.classes[commonest].count < all:
 		s.noticeMixed(c, commonest, found)
 	case found == Real && (n.huge.any() || n.spaced == all && n.unlike == 0):
-		s.notice(n.huge.first, "column %s is text, because its digits look like codes; %s confirms that, and %s makes them numbers",
+		s.noticeOn(c, n.huge.first, "column %s is text, because its digits look like codes; %s confirms that, and %s makes them numbers",
 			quote(c.Name), s.typeFlag(c, Text), s.typeFlag(c, Real))
 	case found == Real && n.otherUnit.any():
-		s.notice(n.otherUnit.first, "column %s is text, because its amounts are in more than one unit; %s confirms that", quote(c.Name), s.typeFlag(c, Text))
+		s.noticeOn(c, n.otherUnit.first, "column %s is text, because its amounts are in more than one unit; %s confirms that", quote(c.Name), s.typeFlag(c, Text))
 	case found == Timestamp && c.dates.zoned == all:
 		return TimestampTZ
 	case found == Timestamp && c.dates.zoned > 0:
-		s.notice(0, "column %s is text, because only some of its times have a zone; %s takes the others for UTC", quote(c.Name), s.typeFlag(c, Timestamp))
+		s.noticeOn(c, 0, "column %s is text, because only some of its times have a zone; %s takes the others for UTC", quote(c.Name), s.typeFlag(c, Timestamp))
 	default:
 		return found
 	}
@@ -96,7 +96,7 @@ func (s *sheet) noticeMixed(c *column, commonest class, found Type) {
 	if found == JSON || wholeCodes {
 		return
 	}
-	s.notice(odd.first, "this value is unlike the others in column %s, which is therefore text, and will not add up or sort as they would; "+
+	s.noticeOn(c, odd.first, "this value is unlike the others in column %s, which is therefore text, and will not add up or sort as they would; "+
 		"mend it, make such values NULL with %s %s, or confirm with %s", quote(c.Name), s.typeFlag(c, found), s.flag("bad_values=empty"), s.typeFlag(c, Text))
 }
 
@@ -115,15 +115,15 @@ func (s *sheet) decideNumbers(c *column, proven [2]bool) error {
 	confirm := s.typeFlag(c, c.Type)
 	switch {
 	case n.unit == "%":
-		s.notice(0, "column %s has percentages, read as fractions of 1; %s confirms that", quote(c.Name), confirm)
+		s.noticeOn(c, 0, "column %s has percentages, read as fractions of 1; %s confirms that", quote(c.Name), confirm)
 	case n.unit != "":
-		s.notice(0, "column %s has amounts of one currency, read without its sign; %s confirms that", quote(c.Name), confirm)
+		s.noticeOn(c, 0, "column %s has amounts of one currency, read without its sign; %s confirms that", quote(c.Name), confirm)
 	case n.serials == c.valueCount() && isNamedLikeDate(c.Name):
-		s.notice(0, "column %s has numbers that may be a spreadsheet's dates; %s reads them so, and %s confirms that they are not",
+		s.noticeOn(c, 0, "column %s has numbers that may be a spreadsheet's dates; %s reads them so, and %s confirms that they are not",
 			quote(c.Name), s.typeFlag(c, map[Type]Type{Integer: Date, Real: Timestamp}[c.Type]), confirm)
 	}
 	if n.bracketed.any() {
-		s.notice(n.bracketed.first, "numbers in brackets in column %s are read as negative; %s confirms that", quote(c.Name), confirm)
+		s.noticeOn(c, n.bracketed.first, "numbers in brackets in column %s are read as negative; %s confirms that", quote(c.Name), confirm)
 	}
 	return nil
 }
@@ -172,7 +172,7 @@ func (s *sheet) decideMark(c *column, proven [2]bool) (int, error) {
 func (s *sheet) decideOrder(c *column, proven order) error {
 	d := &c.dates
 	if d.shortYears.any() && c.TypeFromData {
-		s.notice(d.shortYears.first, "years of two digits in column %s are read as 1969 to 2068; %s confirms that", quote(c.Name), s.typeFlag(c, map[bool]Type{true: Date, false: Timestamp}[c.Type == Date]))
+		s.noticeOn(c, d.shortYears.first, "years of two digits in column %s are read as 1969 to 2068; %s confirms that", quote(c.Name), s.typeFlag(c, map[bool]Type{true: Date, false: Timestamp}[c.Type == Date]))
 	}
 	for o, name := range orderNames {
 		if s.Settings.Dates != name {

@@ -160,7 +160,7 @@ func (g *gridReader) settleFooter() error {
 	}
 	for i, r := range g.held {
 		total, err := false, error(nil)
-		if i == notes-1 {
+		if i == notes-1 || i >= notes && r.first() > 0 {
 			total, err = g.isTotal(r, len(g.held)-i)
 		}
 		if total || i >= notes && g.isNote(r) {

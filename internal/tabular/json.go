@@ -49,8 +49,9 @@ func (p *jsonReader) sortedColumns() []*column {
 	}
 	for name := range p.Own.Types {
 		if !slices.ContainsFunc(columns, func(c *column) bool { return strings.EqualFold(c.Name, name) }) {
-			p.notice(0, "no object has the key %s, which `types` names, so that column is NULL", quote(name))
-			columns = append(columns, p.newColumn(p.columns, name))
+			absent := p.newColumn(p.columns, name)
+			p.noticeOn(absent, 0, "no object has the key %s, which `types` names, so that column is NULL", quote(name))
+			columns = append(columns, absent)
 		}
 	}
 	for _, c := range columns {

@@ -72,17 +72,16 @@ func (s *sheet) reportValues(columns []*column) {
 			s.remark(c, "marks such as N/A, - and #DIV/0! are read as NULL; a list such as %s names the only ones", s.flag("nulls=N/A,-"))
 		}
 		if c.spoiled.any() {
-			s.notice(c.spoiled.first, "made NULL for not being of the type of column %s: %s, from this one on", quote(c.Name), words.Count(c.spoiled.count, "value"))
+			s.noticeOn(c, c.spoiled.first, "made NULL for not being of the type of column %s: %s, from this one on", quote(c.Name), words.Count(c.spoiled.count, "value"))
 		}
 		if c.rounded.any() && s.declaredType(c.Name) == "" {
-			s.notice(c.rounded.first, "column %s has numbers with more digits than a float holds, which are rounded; %s confirms that, and %s keeps them",
+			s.noticeOn(c, c.rounded.first, "column %s has numbers with more digits than a float holds, which are rounded; %s confirms that, and %s keeps them",
 				quote(c.Name), s.typeFlag(c, Real), s.typeFlag(c, Text))
 		}
 		if c.withSpaces.any() && c.TypeFromData {
-			s.notice(c.withSpaces.first, "column %s has spaces around a value, within its quotes, and they are kept; %s confirms that", quote(c.Name), s.typeFlag(c, Text))
+			s.noticeOn(c, c.withSpaces.first, "column %s has spaces around a value, within its quotes, and they are kept; %s confirms that", quote(c.Name), s.typeFlag(c, Text))
 		}
 	}
-	s.flushRemarks()
 }
 
 // convert is not ok for a value that is not of the column's type.

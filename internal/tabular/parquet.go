@@ -67,7 +67,7 @@ func (p *parquetReader) describe() error {
 			field.kind = JSON
 		}
 		if c.Type == "" && field.kind == Blob {
-			p.notice(0, "column %s holds bytes; if they are text, use %s", quote(c.Name), p.typeFlag(c, Text))
+			p.noticeOn(c, 0, "column %s holds bytes; if they are text, use %s", quote(c.Name), p.typeFlag(c, Text))
 		}
 		c.Type, c.FromData = cmp.Or(c.Type, field.kind), false
 		field.retyped = c.Type != field.kind && c.Type != Text

@@ -94,8 +94,6 @@ type sheet struct {
 	usualMark byte
 	// start and end are the shares of the job's work that reading the rows takes.
 	start, end float64
-	// remarks are the notices that may be about several columns, and that wait until all are known.
-	remarks []*remark
 }
 
 func (j *job) onlySheet() *sheet {
@@ -110,43 +108,15 @@ func quote(name string) string {
 	return strconv.Quote(name)
 }
 
-func (s *sheet) sentence(row int, format string, args []any) string {
-	place := s.place
-	if row > 0 {
-		place += fmt.Sprintf(", %s %d", s.unit, row)
+func (s *sheet) placeOf(row int) string {
+	if row == 0 {
+		return s.place
 	}
-	return place + ": " + fmt.Sprintf(format, args...)
-}
-
-func (s *sheet) notice(row int, format string, args ...any) { s.Notice(s.sentence(row, format, args)) }
-
-type remark struct {
-	text    string
-	columns []string
-}
-
-// remark is a notice that is given once, for all the columns that it is about.
-func (s *sheet) remark(c *column, format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	if !slices.ContainsFunc(s.remarks, func(r *remark) bool { return r.text == text }) {
-		s.remarks = append(s.remarks, &remark{text: text})
-	}
-	r := s.remarks[slices.IndexFunc(s.remarks, func(r *remark) bool { return r.text == text })]
-	r.columns = append(r.columns, quote(c.Name))
-}
-
-func (s *sheet) flushRemarks() {
-	const mostNamed = 6
-	for _, r := range s.remarks {
-		if more := len(r.columns) - mostNamed; more > 0 {
-			r.columns = append(r.columns[:mostNamed], fmt.Sprintf("and %d more", more))
-		}
-		s.notice(0, "in %s, %s", strings.Join(r.columns, ", "), r.text)
-	}
+	return fmt.Sprintf("%s, %s %d", s.place, s.unit, row)
 }
 
 func (s *sheet) refuse(row int, format string, args ...any) error {
-	message := s.sentence(row, format, args)
+	message := s.placeOf(row) + ": " + fmt.Sprintf(format, args...)
 	if strings.Contains(message, "--files ") {
 		message += " (in a config, these settings go under the connection's `files`)"
 	}
@@ -154,7 +124,7 @@ func (s *sheet) refuse(row int, format string, args ...any) error {
 }
 
 func (s *sheet) tooLarge(row int, format string, args ...any) error {
-	return fault.New(fault.Limit, "%s", s.sentence(row, format, args))
+	return fault.New(fault.Limit, "%s: %s", s.placeOf(row), fmt.Sprintf(format, args...))
 }
 
 func (s *sheet) tooWide(row int) error {

@@ -80,7 +80,7 @@ type Receiver interface {
 	// Begin starts a table. Row then takes each row, and must not keep the slice.
 	Begin(table string, columns []Column) error
 	Row(values []Value) error
-	Notice(text string)
+	Notice(Notice)
 	// Progress is told what share of the work is done.
 	Progress(share float64)
 }
@@ -161,7 +161,7 @@ func Read(ctx context.Context, path, scratch string, receiver Receiver) error {
 		return j.unreadable(err)
 	}
 	if j.size = info.Size(); j.size == 0 {
-		j.Notice(quote(j.name) + " is empty, so it gives no table")
+		j.Notice(Notice{Place: quote(j.name), Text: "it is empty, so it gives no table"})
 		return nil
 	}
 	if err = found.read(j); ctx.Err() != nil {

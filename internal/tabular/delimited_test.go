@@ -1,0 +1,196 @@
+package tabular
+
+import (
+	"bytes"
+	"compress/gzip"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+const (
+	clean     = "id,name,zip,day,amount\n1,Zoë,01234,2024-01-31,1234.5\n2,Bo €,90210,2024-02-03,-2\n3,Cy,,2024-12-01,0.25\n"
+	cleanRows = "id:integer name:text zip:text day:date amount:real|1 'Zoë' '01234' '2024-01-31' 1234.5|2 'Bo €' '90210' '2024-02-03' -2|3 'Cy' _ '2024-12-01' 0.25"
+)
+
+func edited(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
+
+func encoded(t *testing.T, e encoding.Encoding, text string) string {
+	bytes, err := e.NewEncoder().String(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return bytes
+}
+
+func zipped(text string) string {
+	var packed bytes.Buffer
+	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	_, _ = writer.Write([]byte(text))
+	_ = writer.Close()
+	return packed.String()
+}
+
+func TestFilesAsPeopleSaveThemGiveTheCleanRows(t *testing.T) {
+	header, body, _ := strings.Cut(clean, "\n")
+	samples := []sample{
+		{name: "clean", content: clean},
+		{name: "byte-order mark", content: "\uFEFF" + clean},
+		{name: "UTF-16", content: encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), edited(",", "\t", "\n", "\r\n"))},
+		{name: "UTF-16 with no mark", content: encoded(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean)},
+		{name: "Windows-1252", content: encoded(t, charmap.Windows1252, clean), says: "encoding=windows-1252"},
+		{name: "a named encoding", content: encoded(t, charmap.ISO8859_15, clean), settings: with{Encoding: "iso-8859-15"}},
+		{name: "old Mac line ends", content: edited("\n", "\r")},
+		{name: "decomposed accents, no-break space", content: edited("ë", "e\u0308", "Bo ", "Bo\u00a0")},
+		{name: "semicolons and decimal commas", content: edited("1234.5", "1.234,5", ",", ";", ".", ",")},
+		{name: "spaces between thousands", content: edited("1234.5", "1\u202f234,5", ",", ";", ".", ",")},
+		{name: "Swiss thousands", content: edited("1234.5", "1'234.50")},
+		{name: "commas between thousands", content: edited("1234.5", `"1,234.50"`)},
+		{name: "currency", content: edited("1234.5", `"$1,234.50"`, "-2\n", "-$2\n"), says: "one currency"},
+		{name: "brackets", content: edited("-2\n", "(2.00)\n"), says: "negative"},
+		{name: "other minus signs and digits", content: edited("-2\n", "2-\n", "0.25", "０.２５")},
+		{name: "pipes and spaces", content: edited(",", " | ")},
+		{name: "all quoted", content: `"` + strings.TrimSuffix(edited(",", `","`, "\n", "\"\n\""), `"`)},
+		{name: "Excel's text", content: edited("01234", `="01234"`)},
+		{name: "announced delimiter", content: "sep=:\n" + edited(",", ":")},
+		{name: "trailing delimiters, blank rows", content: edited("\n", ",\n\n,,,,,\n  \n")},
+		{name: "title", content: "CANARY, a report\n\nExported:,2024-01-01\n" + clean, says: "header=4"},
+		{name: "padded title", content: "CANARY,,,,\n,,,,\n" + clean, says: "header=3"},
+		{name: "groups above the names", content: "Who,,Where,When,\n" + clean, says: "header=2"},
+		{name: "a given header", content: "a,b,c,d,e\n" + clean, settings: with{Header: "2"}},
+		{name: "units", content: header + "\n,,,,EUR\n" + body, says: "units"},
+		{name: "repeated header", content: edited("2,Bo", "\uFEFF"+header+"\n2,Bo"), says: "repeating the header"},
+		{name: "total and note", content: clean + "Total,,,,1232.75\n\nSource: CANARY\n", says: "footer=2"},
+		{name: "total with no label", content: clean + ",,,,1232.75\n", says: "footer=1"},
+		{name: "a given footer", content: clean + "9,mean,,,410\n", settings: with{Footer: "1"}},
+		{name: "day first", content: edited("2024-01-31", "31/01/2024", "2024-02-03", "3/2/2024", "2024-12-01", "01/12/2024")},
+		{name: "month first", content: edited("2024-01-31", "1/31/24", "2024-02-03", "2/3/24", "2024-12-01", "12/1/24"), says: "two digits"},
+		{name: "month names", content: edited("2024-01-31", `"Wednesday, January 31st, 2024"`, "2024-02-03", "3-Feb-2024", "2024-12-01", "1. Dezember 2024")},
+		{name: "serial dates", content: edited("2024-01-31", "45322", "2024-02-03", "45325", "2024-12-01", "20241201"), settings: with{Types: map[string]string{"DAY": "date"}}},
+	}
+	for i := range samples {
+		samples[i].want = cleanRows
+	}
+	check(t, "t.csv", samples...)
+	check(t, "t.CSV.gz", sample{name: "gzip", content: zipped(clean), want: cleanRows},
+		sample{name: "gzip, cut short", content: zipped(clean)[:60], says: "cut short"})
+}
+
+func TestWhatIsAmbiguousNamesItsSetting(t *testing.T) {
+	check(t, "t.csv",
+		sample{name: "day or month", content: "d\n01/02/2024\n03/04/2024\n", says: `line 2: the dates in column "d" are ambiguous`},
+		sample{name: "settled", content: "d\n01/02/2024\n", settings: with{Dates: "month-first"}, want: "d:date|'2024-01-02'"},
+		sample{name: "contradicted", content: "d\n31/01/2024\n", settings: with{Dates: "month-first"}, says: "not month-first"},
+		sample{name: "settled far below", content: "d\n" + strings.Repeat("01/02/2024\n", 3000) + "13/02/2024\n",
+			want: "d:date|" + strings.Repeat("'2024-02-01'|", 3000) + "'2024-02-13'"},
+		sample{name: "settled by another column", content: "d,e\n01/02/2024,1/31/2024\n", want: "d:date e:date|'2024-01-02' '2024-01-31'", says: "dates=month-first"},
+		sample{name: "both orders", content: "d\n31/01/2024\n01/31/2024\n", says: "others with the month first"},
+		sample{name: "year first or last", content: "d\n24-01-15\n", says: "dates=day-first or --files dates=year-first"},
+		sample{name: "dots", content: "d\n01.02.2024\n", want: "d:date|'2024-02-01'", says: "dates=day-first"},
+		sample{name: "thousands or fraction", content: "k;n\nx;1.234\n", says: "decimal=point or --files decimal=comma"},
+		sample{name: "settled mark", content: "k;n\nx;1.234\n", settings: with{Decimal: "comma"}, want: "k:text n:integer|'x' 1234"},
+		sample{name: "mark of another column", content: "m;n\n0,5;1.234\n", want: "m:real n:integer|0.5 1234"},
+		sample{name: "a point between commas", content: "k,n\nx,1.234\n", want: "k:text n:real|'x' 1.234"},
+		sample{name: "a comma between commas", content: "k,n\nx,\"1,234\"\n", want: "k:text n:integer|'x' 1234", says: "decimal=comma swaps"},
+		sample{name: "a list beside a fraction", content: "m,n\n\"1,2\",3.141\n", says: "ambiguous"},
+		sample{name: "both marks", content: "k;n\nx;1,5\ny;2.5\n", says: "both decimal points and decimal commas"},
+		sample{name: "a total that is none", content: "firm,n\nBP,1\nShell,2\nTotal,7\n", says: "footer=0"},
+		sample{name: "kept", content: "firm,n\nBP,1\nShell,2\nTotal,3\n", settings: with{Footer: "0"}, want: "firm:text n:integer|'BP' 1|'Shell' 2|'Total' 3"},
+		sample{name: "two encodings", content: "k\nZoë\nZo\xeb\n", says: "line 3: this is not UTF-8"},
+		sample{name: "serials", content: "due\n45322\n", want: "due:integer|45322", says: "types.due=date"},
+	)
+}
+
+func TestValuesKeepTheirMeaning(t *testing.T) {
+	column := func(name, values, want, says string) sample {
+		return sample{name: name, content: "v\n" + strings.ReplaceAll(values, "|", "\n"), settings: with{Delimiter: "tab"}, want: "v:" + want, says: says}
+	}
+	check(t, "t.tsv",
+		column("64 bits", "9007199254740993|-9223372036854775808", "integer|9007199254740993|-9223372036854775808", ""),
+		column("more bits", "1|89490200001234567890", "text|'1'|'89490200001234567890'", "codes"),
+		column("more digits", "0.12345678901234567890123", "real|0.12345678901234568", "rounded"),
+		column("all of a float's digits", "0.30000000000000004|1.500000000000000000e+00", "real|0.30000000000000004|1.5", ""),
+		column("telephones", "+4930123456|+14155550100", "text|'+4930123456'|'+14155550100'", ""),
+		column("spaced codes", "123 456 789|987 654 321", "text|'123 456 789'|'987 654 321'", "codes"),
+		column("addresses", "192.168.100.200", "text|'192.168.100.200'", ""),
+		column("versions", "1.2.10|1.12.24", "text|'1.2.10'|'1.12.24'", ""),
+		column("lakhs", "12,34,567", "integer|1234567", ""),
+		column("percentages", "12.5%|7 %", "real|0.125|0.07", "fractions of 1"),
+		column("currencies", "$1|€2", "text|'$1'|'€2'", "more than one unit"),
+		column("measures", "1 kg|2 g", "text|'1 kg'|'2 g'", "units"),
+		column("missing numbers", "1|N/A|#DIV/0!", "integer|1|_|_", "nulls="),
+		column("names like missing", "NA|None|DE", "text|'NA'|'None'|'DE'", ""),
+		column("a dump's NULL", `x|NULL|\N`, "text|'x'|_|_", "nulls="),
+		column("one odd value", "1|2|CANARY", "text|'1'|'2'|'CANARY'", "line 4: this value is unlike"),
+		column("no such day", "2024-02-29|2024-01-01|2023-02-29", "text|'2024-02-29'|'2024-01-01'|'2023-02-29'", "line 4"),
+		column("truth", "TRUE|false", "boolean|1|0", ""),
+		column("times", "12:05 AM|1:02:03 pm|23:59:59.5", "time|'00:05:00'|'13:02:03'|'23:59:59.5'", ""),
+		column("minutes and seconds", "3:45", "text|'3:45'", ""),
+		column("dates and times", "2024-01-31|2024-01-31T09:05", "timestamp|'2024-01-31 00:00:00'|'2024-01-31 09:05:00'", ""),
+		column("zones", "2024-01-01T01:00:00+0530|2024-01-01 01:00:00.25Z", "timestamptz|'2023-12-31 19:30:00Z'|'2024-01-01 01:00:00.25Z'", ""),
+		column("some zones", "2024-01-01 01:00Z|2024-01-01 01:00", "text|'2024-01-01 01:00Z'|'2024-01-01 01:00'", "zone"),
+	)
+	whole := map[string]string{"n": "integer"}
+	check(t, "t.csv",
+		sample{name: "a given type", content: "n\n007\n12.0\n", settings: with{Types: whole}, want: "n:integer|7|12"},
+		sample{name: "not of it", content: "n\n1\nCANARY\n", settings: with{Types: whole}, says: "line 3: the value"},
+		sample{name: "made NULL", content: "n\n1\n1.5\n", settings: with{Types: whole, BadValues: "empty"}, want: "n:integer|1|_", says: "1 value"},
+		sample{name: "given nulls", content: "n,k\n-999,NA\n1,-999\n", settings: with{Nulls: []string{"-999"}}, want: "n:integer k:text|_ 'NA'|1 _"},
+	)
+}
+
+func TestHeaders(t *testing.T) {
+	check(t, "t.csv",
+		sample{name: "repeated and empty", content: "n,N,,n_2,c\n1,2,3,4,5\n", want: "n:integer N_3:integer c_2:integer n_2:integer c:integer|1 2 3 4 5"},
+		sample{name: "an unnamed index", content: ",k\n0,x\n1,y\n", want: "a:integer k:text|0 'x'|1 'y'"},
+		sample{name: "few names", content: "k,,\nx,1,2\ny,3,4\n", want: "k:text b:integer c:integer|'x' 1 2|'y' 3 4"},
+		sample{name: "a gap above words", content: "k,,m\nx,y,z\n", want: "k:text b:text m:text|'x' 'y' 'z'"},
+		sample{name: "years", content: "k,2023,2024\nx,1,2\n", want: "k:text 2023:integer 2024:integer|'x' 1 2"},
+		sample{name: "none", content: "CANARY,c@x.test\nBo,b@x.test\n", want: "a:text b:text|'CANARY' 'c@x.test'|'Bo' 'b@x.test'", says: "header=none"},
+		sample{name: "none, as given", content: "x,y\n", settings: with{Header: "none"}, want: "a:text b:text|'x' 'y'"},
+		sample{name: "no rows", content: "k,m\n", want: "k:text m:text"},
+		sample{name: "an empty line is given", content: "k\n\n1\n", settings: with{Header: "2"}, says: "which is empty"},
+	)
+}
+
+// Each of these would put a value under another column's name, where the fence might not hide it.
+func TestValuesStayInTheirColumns(t *testing.T) {
+	check(t, "t.csv",
+		sample{name: "a stray comma", content: "secret,k\n1,x\n2,CANARY,y\n3,z\n", says: "line 3: it has 3 fields"},
+		sample{name: "a stray line end", content: "k,secret,m\nx,1,2\ny,3\nCANARY,4\nz,5,6\n", says: "line 3: it has 2 fields"},
+		sample{name: "a stray comma in the first row", content: "k,secret\nx,CANARY,1\n", says: "line 2: it has 3 fields"},
+		sample{name: "padded", content: "k,m,n\nx,1,2\ny,3\n", settings: with{BadRows: "pad"}, want: "k:text m:integer n:integer|'x' 1 2|'y' 3 _"},
+		sample{name: "skipped", content: "k,m\nx,1\ny,2,3\nz,4\n", settings: with{BadRows: "skip"}, want: "k:text m:integer|'x' 1|'z' 4", says: "1 line"},
+		sample{name: "an open quote", content: "k,m\n\"a\nb\",1\n\"CANARY,2\nz,3\n", says: "line 4: a quote is never closed"},
+		sample{name: "after a quote", content: "k,m\n\"a \\\"CANARY\\\"\",1\n", says: "quotes=backslash"},
+		sample{name: "backslashes", content: "k,m\n\"a \\\"b\\\" \\\\\",1\n", settings: with{Quotes: "backslash"}, want: `k:text m:integer|'a "b" \' 1`},
+		sample{name: "no quotes", content: "k,m\n\"a,1\n", settings: with{Quotes: "none"}, want: `k:text m:integer|'"a' 1`},
+		sample{name: "line ends in quotes", content: "k,m\r\n\"a\r\n\"\"b\"\"\",5\"\r\n", want: "k:text m:text|'a\r\n\"b\"' '5\"'"},
+	)
+}
+
+func TestLimitsOfText(t *testing.T) {
+	check(t, "t.csv",
+		sample{name: "wide", content: strings.Repeat("k,", maxColumns+1), says: "more than 2000 columns"},
+		sample{name: "long", content: "k\n\"" + strings.Repeat("x", maxRowBytes+bufferBytes), settings: with{Delimiter: ","}, says: "larger than 16 MiB"},
+		sample{name: "a workbook", content: "PK\x03\x04CANARY", says: "not the plain text"},
+	)
+	check(t, "t.csv.gz", sample{name: "a bomb", content: strings.Repeat(zipped(strings.Repeat("1\n", 1<<20)), 500), says: "unpacks to more than 100 times"})
+}
+
+func TestJSON(t *testing.T) {
+	const want = "a:real d:date k:text t:json|1.234 '2024-01-31' '007' '[1, {\"}\": 2}]'|2 _ '' _"
+	lines := `{"k":"007","a":1.234,"d":"31/01/2024","t":[1, {"}": 2}]}` + "\n\n" + `{"a":2,"k":"","d":NaN}`
+	check(t, "t.jsonl",
+		sample{name: "lines", content: "\uFEFF" + lines, want: want},
+		sample{name: "an array", content: "[\n" + strings.NewReplacer("\n\n", ",", `"a"`, "\n\"a\"").Replace(lines) + "]", want: want},
+		sample{name: "an open array", content: `[{"a":1},`, says: "never closed"},
+		sample{name: "a bad line", content: "{\"a\":1}\n{\"a\":\"CANARY\"\n{\"a\":3}", says: "line 2: this is not a valid JSON object"},
+		sample{name: "skipped", content: "{\"a\":1}\n{\"a\":2\n[4]\n{\"a\":3}", settings: with{BadRows: "skip"}, want: "a:integer|1|3", says: "2 lines"},
+		sample{name: "keys that differ in case", content: `{"a":1,"A":2}`, want: "A:integer a_2:integer|2 1"},
+		sample{name: "a key that only the settings have", content: `{"a":1}`, settings: with{Types: map[string]string{"b": "date"}}, want: "a:integer b:date|1 _", says: "no object has"},
+	)
+}

@@ -1,0 +1,137 @@
+package tabular
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// saved returns a workbook as another library writes it. Its first sheet is called S.
+func saved(t *testing.T, rows [][]any, edit func(*excelize.File) error) string {
+	book := excelize.NewFile()
+	err := book.SetSheetName("Sheet1", "S")
+	if edit != nil {
+		err = errors.Join(err, edit(book))
+	}
+	for i, row := range rows {
+		for j, value := range row {
+			if value != nil {
+				err = errors.Join(err, book.SetCellValue("S", fmt.Sprintf("%c%d", 'A'+j, i+1), value))
+			}
+		}
+	}
+	content, failure := book.WriteToBuffer()
+	if err = errors.Join(err, failure); err != nil {
+		t.Fatal(err)
+	}
+	return content.String()
+}
+
+func formatted(codes ...string) func(*excelize.File) error {
+	return func(book *excelize.File) (err error) {
+		for i, code := range codes {
+			style, failure := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+			err = errors.Join(err, failure, book.SetColStyle("S", string(rune('A'+i)), style))
+		}
+		return err
+	}
+}
+
+// handmade returns a workbook with these rows and shared strings.
+func handmade(rows, shared string) string {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for name, content := range map[string]string{
+		"_rels/.rels":           `<Relationships><Relationship Id="1" Type="x/officeDocument" Target="/b/book.xml"/></Relationships>`,
+		"b/book.xml":            `<x:workbook><x:sheet name="S" r:id="1"/></x:workbook>`,
+		"b/_rels/book.xml.rels": `<R><R Id="1" Type="x/worksheet" Target="s.xml"/><R Id="2" Type="x/sharedStrings" Target="t.xml"/></R>`,
+		"b/s.xml":               "<sheetData>" + rows + "</sheetData>",
+		"b/t.xml":               "<sst>" + shared + "</sst>",
+	} {
+		part, _ := archive.Create(name)
+		_, _ = part.Write([]byte(content))
+	}
+	_ = archive.Close()
+	return packed.String()
+}
+
+func TestWorkbooks(t *testing.T) {
+	yes := true
+	moment := time.Date(2024, 2, 29, 23, 59, 59, 0, time.UTC)
+	const heading = `<row><c t="inlineStr"><is><t>k</t></is></c></row>`
+	check(t, "t.xlsx",
+		sample{name: "types", content: saved(t, [][]any{{"k", "n", "r", "at", "is"}, {"007", 1, 1.234, moment, true}}, nil),
+			want: "S/k:text n:integer r:real at:timestamp is:boolean|'007' 1 1.234 '2024-02-29 23:59:59' 1"},
+		sample{name: "formats", content: saved(t, [][]any{{"d", "early", "t", "zip", "n"}, {45351, 59, 0.5, 123, 45351}},
+			formatted(`[$-407]d\. mmm yy;@`, "yyyy-mm-dd", "h:mm AM/PM", "00000", `[Red]0 "days"`)),
+			want: "S/d:date early:date t:time zip:text n:integer|'2024-02-29' '1900-02-28' '12:00:00' '00123' 45351"},
+		sample{name: "1904", content: saved(t, [][]any{{"d"}, {43889}}, func(book *excelize.File) error {
+			return errors.Join(formatted("dd/mm/yyyy")(book), book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &yes}))
+		}), want: "S/d:date|'2024-02-29'"},
+		sample{name: "lengths of time", content: saved(t, [][]any{{"t"}, {1.5}}, formatted("[h]:mm")), want: "S/t:real|1.5", says: "in days"},
+		sample{name: "a margin, a title and a total", content: saved(t, [][]any{{nil, "CANARY"}, {}, {nil, "k", "n"}, {nil, "x", 1}, {nil, "y", 2}, {nil, "Total", 3}}, nil),
+			want: "S/k:text n:integer|'x' 1|'y' 2", says: `sheet "S", row 3`},
+		sample{name: "merged", content: saved(t, [][]any{{"k", "n", "m"}, {"x", 5, 1}, {nil, nil, 2}, {nil, 6, 3}}, func(book *excelize.File) error {
+			return errors.Join(book.MergeCell("S", "A2", "A3"), book.MergeCell("S", "B2", "B3"))
+		}), want: "S/k:text n:integer m:integer|'x' 5 1|'x' _ 2|_ 6 3", says: "merged"},
+		sample{name: "a hidden row", content: saved(t, [][]any{{"n"}, {1}}, func(book *excelize.File) error { return book.SetRowVisible("S", 2, false) }),
+			want: "S/n:integer|1", says: "only the fence hides"},
+		sample{name: "hidden and empty sheets", content: saved(t, [][]any{{"n"}, {1}}, func(book *excelize.File) error {
+			_, hidden := book.NewSheet("H")
+			_, empty := book.NewSheet("E")
+			return errors.Join(hidden, empty, book.SetCellValue("H", "A1", "CANARY"), book.SetSheetVisible("H", false))
+		}), want: "S/n:integer|1", says: `sheet "H": it is hidden`},
+		sample{name: "formulas", content: handmade(heading+`<row><c><f>1+1</f><v>2</v></c></row><row><c><f>1+2</f></c><c><v>0</v></c></row>`, ""),
+			want: "S/k:integer b:integer|2 _|_ 0", says: "row 3: read as NULL for having no stored result"},
+		sample{name: "rich text", content: handmade(heading+`<row><c t="s"><v>1</v></c></row>`,
+			`<si/><si><r><t>a_x000D_</t></r> <r><t>b &amp; _x005F_x000D_</t></r><rPh><t>guide</t></rPh></si>`), want: "S/k:text|'a\rb & _x000D_'"},
+		sample{name: "no such string", content: handmade(`<row><c t="s"><v>7</v></c></row>`, ""), says: "damaged"},
+		sample{name: "XML that is cut short", content: handmade(heading+`<row><c><v>CANARY`, ""), says: "damaged"},
+		sample{name: "no workbook", content: "k,CANARY\n", says: "not an XLSX workbook"},
+		sample{name: "a password", content: "\xd0\xcf\x11\xe0CANARY", says: "password"},
+		sample{name: "far to the right", content: handmade(`<row><c r="XFD1"><v>1</v></c></row>`, ""), says: "more than 2000 columns"},
+		sample{name: "a bomb", content: handmade(strings.Repeat("    ", 12<<20), ""), says: "unpacks to more than 100 times"},
+		sample{name: "one string in every cell", content: handmade(strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 999),
+			"<si><t>"+strings.Repeat("x", 1<<20)+"</t></si>"), says: "unpacks to more than 1000 times"},
+	)
+}
+
+func TestASpillKeepsLittleInMemory(t *testing.T) {
+	s := spill{dir: t.TempDir()}
+	defer s.close()
+	err := errors.Join(s.write(make([]byte, spillBytes-2)), s.write([]byte("across")), s.write([]byte(" and past")))
+	across, past := make([]byte, 6), make([]byte, 4)
+	_, first := s.ReadAt(across, spillBytes-2)
+	_, second := s.ReadAt(past, s.size-4)
+	if err = errors.Join(err, first, second); err != nil || string(across)+string(past) != "acrosspast" || len(s.head) != spillBytes {
+		t.Errorf("got %q and %q, with %d bytes in memory: %v", across, past, len(s.head), err)
+	}
+}
+
+func TestParquet(t *testing.T) {
+	content, err := os.ReadFile("testdata/kinds.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "small:integer unsigned:integer big:integer single:real double:real price:real flag:boolean code:text written:text day:date clock:time " +
+		"naive:timestamp zoned:timestamptz uuid:text lists:json struct:json map:json|" +
+		"-3 4294967295 9007199254740993 0.1 0.30000000000000004 -0.05 1 ' 007' '31/01/2024' '1969-12-31' '09:30:00' " +
+		"'2024-02-29 20:00:00.123456' '2024-02-29 11:00:00.123456Z' '00000000-0000-0000-0000-0000000000ff' " +
+		`'[[1,null],[],null]' '{"on":"2024-01-02","tags":["a\"b"]}' '{"k":1.5,"l":null}'|` +
+		"_ 0 -9223372036854775808 _ -Inf 1234.5 0 '' 'n/a' _ _ _ _ _ '[]' _ '{}'"
+	retyped := strings.NewReplacer("price:real", "price:text", "-0.05", "'-0.05'", "1234.5", "'1234.50'", "written:text", "written:date", "31/01/2024", "2024-01-31", "'n/a'", "_")
+	check(t, "t.parquet",
+		sample{name: "every kind", content: string(content), want: want},
+		sample{name: "given types", content: string(content), settings: with{Types: map[string]string{"price": "text", "written": "date"}},
+			want: retyped.Replace(want), says: "read as NULL"},
+		sample{name: "cut short", content: string(content[:len(content)-9]), says: "damaged"},
+		sample{name: "overwritten", content: "PAR1" + strings.Repeat("\xff", 500) + string(content[504:]), says: "damaged"},
+	)
+}
