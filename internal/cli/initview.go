@@ -73,5 +73,9 @@ func (p *program) nextCommands(path string, proposal *draft.Proposal) []string {
 	}
 	// Only letters and digits are left of the table's name, so the quotes are safe in a shell.
 	question := `"How many rows are in ` + strings.Join(words.Split(proposal.Table), " ") + `?"`
-	return []string{"paddock check" + flags, "paddock ask" + flags + viewer + " " + question}
+	next := []string{"paddock check" + flags, "paddock ask" + flags + viewer + " " + question}
+	if proposal.NeedsRules {
+		return slices.Insert(next, 0, "paddock rules"+flags+" > rules.json  # for an admin to install on the cluster")
+	}
+	return next
 }

@@ -45,6 +45,8 @@ type Proposal struct {
 	// Viewer is one that the filters accept, and Table a visible table, for an example.
 	Viewer fence.Attributes
 	Table  string
+	// NeedsRules means that no query runs until the server has been given access rules.
+	NeedsRules bool
 }
 
 // Hidden is a table or column that is proposed for hiding.
@@ -112,7 +114,7 @@ func (d *drafter) verify(ctx context.Context) error {
 	if len(plan.Attributes) == 0 {
 		d.LikelyTenant, d.TenantTables = likelyTenant(d.catalog)
 	}
-	d.Viewer = d.someViewer(ctx, plan)
+	d.Viewer, d.NeedsRules = d.someViewer(ctx, plan), d.catalog.Dialect == schema.Trino
 	return nil
 }
 
