@@ -15,6 +15,8 @@ import (
 
 	"github.com/paddock/paddock/internal/app"
 	"github.com/paddock/paddock/internal/config"
+	"github.com/paddock/paddock/internal/egress"
+	"github.com/paddock/paddock/internal/schema"
 	"github.com/paddock/paddock/internal/words"
 )
 
@@ -144,10 +146,18 @@ func (d *doctor) examineConnection(ctx context.Context, opened *app.App, name st
 	if settings.Fence == nil {
 		d.add(subject, statusWarn, "there is no fence, so only columns named like credentials are hidden; `paddock init` draws one")
 	}
+	if session.SendRows() == egress.Sealed && (len(catalog.Tables) == 0 || slices.ContainsFunc(catalog.Tables, hasInferredType)) {
+		d.add(subject, statusWarn, "under sealed, a model is not told a type that was found in the data, and such a name does not exist; "+
+			"list the names in the fence, and give files' types under `files`")
+	}
 	if len(examination.Powers) > 0 && !settings.Writable() {
 		d.add(subject, statusWarn, "the login can do more than read: it can %s. The fence holds regardless, but a login that can only read is a second wall",
 			strings.Join(examination.Powers, "; "))
 	}
+}
+
+func hasInferredType(t *schema.Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c schema.Column) bool { return c.TypeFromData })
 }
 
 func (d *doctor) examineModel(ctx context.Context, opened *app.App) {

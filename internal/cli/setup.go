@@ -80,6 +80,7 @@ func (p *program) appOptions(file *config.File, needsModel bool) (app.Options, e
 		ContextTokens: file.AI.ContextTokens,
 		MaxToolRows:   file.AI.MaxRows,
 		MaxToolCalls:  file.AI.MaxToolCalls,
+		Candidates:    file.AI.Candidates,
 		Embedder:      p.embedder(file),
 		Limits:        fence.Limits{MaxRows: file.Limits.MaxRows, Timeout: time.Duration(file.Limits.Timeout)},
 		Location:      file.Timezone.Location,

@@ -30,10 +30,10 @@ const (
 // builder fills a new SQLite file. It is the receiver of each file's tables.
 type builder struct {
 	*store
-	found  *listing
-	conn   *sqlite3.Conn
-	insert *sqlite3.Stmt
-	tables map[string]string // the file of each, by its name in lower case
+	found    *listing
+	conn     *sqlite3.Conn
+	inserter *inserter
+	tables   map[string]string // the file of each, by its name in lower case
 
 	file   sourceFile
 	copied *copiedFile
@@ -49,10 +49,7 @@ func (s *store) build(ctx context.Context, found *listing, path string) (m manif
 	if b.conn, err = sqlite3.OpenFlags(path, sqlite3.OPEN_READWRITE); err != nil {
 		return m, err
 	}
-	defer func() {
-		_ = b.insert.Close() // it can only repeat err
-		err = cmp.Or(ctx.Err(), err, b.conn.Close())
-	}()
+	defer func() { err = cmp.Or(ctx.Err(), err, b.conn.Close()) }()
 	// A file that is left half made is never published, so it needs no journal.
 	err = b.conn.Exec(fmt.Sprintf("PRAGMA page_size = %d; PRAGMA max_page_count = %d; PRAGMA journal_mode = off; PRAGMA synchronous = off",
 		pageBytes, maxReplicaBytes/pageBytes))
@@ -68,7 +65,7 @@ func (s *store) build(ctx context.Context, found *listing, path string) (m manif
 			b.copied = &copiedFile{Path: b.file.path, Stem: b.file.stem, Stamp: b.file.stamp}
 			err = tabular.Read(ctx, b.file.path, filepath.Dir(path), b)
 		}
-		if err != nil {
+		if err = cmp.Or(err, b.finishTable()); err != nil {
 			return m, err
 		}
 		b.Progress(1)
@@ -145,43 +142,38 @@ func (b *builder) create(name string, columns []tabular.Column) error {
 	return b.written(b.conn.Exec("CREATE TABLE main." + schema.SQLite.Quote(name) + "(" + strings.Join(declared, ", ") + ")"))
 }
 
-func (b *builder) Begin(name string, columns []tabular.Column) (err error) {
+func (b *builder) Begin(name string, columns []tabular.Column) error {
+	if err := b.finishTable(); err != nil {
+		return err
+	}
 	if err := b.create(name, columns); err != nil {
 		return err
 	}
 	b.copied.Tables = append(b.copied.Tables, copiedTable{name, columns})
-	_ = b.insert.Close() // any error was reported with its row
-	b.insert, _, err = b.conn.Prepare("INSERT INTO main." + schema.SQLite.Quote(name) + " VALUES (?" + strings.Repeat(",?", len(columns)-1) + ")")
-	return b.written(err)
+	b.inserter = startInserter(b.conn, name, len(columns))
+	return nil
 }
 
-func (b *builder) Row(values []tabular.Value) (err error) {
-	for i := 0; i < len(values) && err == nil; i++ {
-		switch v := &values[i]; v.Stored {
-		case tabular.Integer:
-			err = b.insert.BindInt64(i+1, v.Integer)
-		case tabular.Real:
-			err = b.insert.BindFloat(i+1, v.Real)
-		case tabular.Text:
-			err = b.insert.BindText(i+1, v.Text)
-		case tabular.Blob:
-			err = b.insert.BindBlob(i+1, []byte(v.Text))
-		default:
-			err = b.insert.BindNull(i + 1)
-		}
+func (b *builder) Row(values []tabular.Value) error { return b.written(b.inserter.add(values)) }
+
+func (b *builder) finishTable() error {
+	last := b.inserter
+	if b.inserter = nil; last == nil {
+		return nil
 	}
-	if err == nil {
-		err = b.insert.Exec()
-	}
-	return b.written(err)
+	return b.written(last.finish())
 }
 
 func (b *builder) written(err error) error {
-	if err != nil && errors.Is(err, sqlite3.FULL) {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, sqlite3.FULL):
 		return fault.New(fault.Failed, "the copy of the files filled the disk of %s, or passed %d GiB; free some space, or set PADDOCK_CACHE_DIR to another folder",
 			filepath.Dir(b.dir), maxReplicaBytes>>30)
+	default:
+		return b.failed(err)
 	}
-	return b.failed(err)
 }
 
 func (b *builder) Notice(n tabular.Notice) { b.copied.Notices = append(b.copied.Notices, n) }

@@ -133,7 +133,7 @@ func (c *column) convertText(text, trimmed string, row int) Value {
 	return Value{Stored: Text, Text: text}
 }
 
-func isASCII(text string) bool {
+func isASCII[T string | []byte](text T) bool {
 	var all byte
 	for i := range len(text) {
 		all |= text[i]

@@ -135,7 +135,7 @@ func countUTF8(text *bufio.Reader) (valid, invalid, line int, err error) {
 		}
 		rest := chunk
 		if utf8.Valid(chunk) {
-			if valid < 1<<20 {
+			if valid < 1<<20 && !isASCII(chunk) {
 				valid += (len(chunk) - utf8.RuneCount(chunk) + 1) / 2
 			}
 			if rest = nil; invalid == 0 {
