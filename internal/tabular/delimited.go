@@ -78,17 +78,22 @@ func (s *sheet) findDelimiter(sample []byte) byte {
 func (s *sheet) agreement(sample []byte, delimiter byte) int {
 	header, _ := strconv.Atoi(s.Settings.Header)
 	var widths []int
+	above := 0
 	// The sample may end within a record, and a wrong delimiter trips over quotes.
 	_ = s.eachRecord(bufio.NewReader(bytes.NewReader(sample)), delimiter, func(r row) error {
-		if r.number >= header && r.first() >= 0 && (len(widths) > 0 || len(r.cells) > 1) {
+		switch {
+		case r.number < header || r.first() < 0:
+		case len(widths) > 0 || len(r.cells) > 1:
 			widths = append(widths, len(r.cells))
+		default:
+			above++
 		}
 		if len(widths) == sampleRows {
 			return errEnough
 		}
 		return nil
 	})
-	if _, count := commonestWidth(widths); 3*count >= len(widths) {
+	if _, count := commonestWidth(widths); 3*count >= len(widths) && (count > 1 || above == 0) {
 		return count
 	}
 	return 0

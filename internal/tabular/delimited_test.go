@@ -99,6 +99,8 @@ func TestWhatIsAmbiguousNamesItsSetting(t *testing.T) {
 		sample{name: "both marks", content: "k;n\nx;1,5\ny;2.5\n", says: "both decimal points and decimal commas"},
 		sample{name: "a total that is none", content: "firm,n\nBP,1\nShell,2\nTotal,7\n", says: "footer=0"},
 		sample{name: "kept", content: "firm,n\nBP,1\nShell,2\nTotal,3\n", settings: with{Footer: "0"}, want: "firm:text n:integer|'BP' 1|'Shell' 2|'Total' 3"},
+		sample{name: "a total by another name", content: "k,n\nx,1\ny,2\nz,4\nAll,7\n", want: "k:text n:integer|'x' 1|'y' 2|'z' 4|'All' 7", says: "line 5: this is the sum"},
+		sample{name: "a subtotal", content: "k,n\nx,1\nx Total,1\ny,5\n", want: "k:text n:integer|'x' 1|'x Total' 1|'y' 5", says: "line 3: this looks like a subtotal"},
 		sample{name: "two encodings", content: "k\nZoë\nZo\xeb\n", says: "line 3: this is not UTF-8"},
 		sample{name: "serials", content: "due\n45322\n", want: "due:integer|45322", says: "types.due=date"},
 	)
@@ -151,6 +153,9 @@ func TestHeaders(t *testing.T) {
 		sample{name: "years", content: "k,2023,2024\nx,1,2\n", want: "k:text 2023:integer 2024:integer|'x' 1 2"},
 		sample{name: "none", content: "CANARY,c@x.test\nBo,b@x.test\n", want: "a:text b:text|'CANARY' 'c@x.test'|'Bo' 'b@x.test'", says: "header=none"},
 		sample{name: "none, as given", content: "x,y\n", settings: with{Header: "none"}, want: "a:text b:text|'x' 'y'"},
+		sample{name: "a list with one semicolon", content: "k\nx\ny;z\n", want: "k:text|'x'|'y;z'"},
+		sample{name: "a list with one comma", content: "k\nx\ny,z\n", says: "line 3: it has 2 fields"},
+		sample{name: "a list with one note", content: "k,\nx,\ny,z\n", want: "k:text b:text|'x' _|'y' 'z'"},
 		sample{name: "no rows", content: "k,m\n", want: "k:text m:text"},
 		sample{name: "an empty line is given", content: "k\n\n1\n", settings: with{Header: "2"}, says: "which is empty"},
 	)

@@ -1,8 +1,6 @@
 package tabular
 
 import (
-	"errors"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +20,7 @@ type gridReader struct {
 	held []row
 	// previous is the number of the last row that was taken for data, and count how many were.
 	previous, count            int
+	last                       []cell
 	uneven, repeats, subtotals tally
 }
 
@@ -126,7 +125,7 @@ func (g *gridReader) take(r row) error {
 		}
 		return g.refuseUneven(r)
 	}
-	if isTotalLabel(r.cells[r.first()].text) && r.filled() < len(g.columns) {
+	if label := r.cells[r.first()].text; len(g.columns) > 1 && (isTotalLabel(label) || strings.HasSuffix(label, " Total")) {
 		g.subtotals.add(r.number)
 	}
 	for len(g.columns) < len(r.cells) {
@@ -135,7 +134,7 @@ func (g *gridReader) take(r row) error {
 	for i, c := range r.cells {
 		g.columns[i].observe(c, r.number)
 	}
-	g.previous = r.number
+	g.previous, g.last = r.number, append(g.last[:0], r.cells...)
 	g.count++
 	return nil
 }
@@ -144,79 +143,11 @@ func (g *gridReader) refuseUneven(r row) error {
 	remedy := "put quotes around a value that holds the delimiter"
 	if len(r.cells) < g.width {
 		remedy = "use " + g.flag("bad_rows=pad") + " if its last fields are just empty"
+	} else if g.width == 1 {
+		remedy += ", use " + g.flag("header=%d", r.number) + " if the table starts here"
 	}
 	return g.refuse(r.number, "it has %s where the table has %d, so its values may be in the wrong columns; %s, or leave such lines out with %s",
 		words.Count(len(r.cells), "field"), g.width, remedy, g.flag("bad_rows=skip"))
-}
-
-// settleFooter leaves out the totals and notes among the last rows, and takes the others for data.
-func (g *gridReader) settleFooter() error {
-	if g.Settings.Footer != "" {
-		return nil
-	}
-	notes := len(g.held)
-	for notes > 0 && g.held[notes-1].filled() == 1 && len(g.columns) > 1 {
-		notes--
-	}
-	for i, r := range g.held {
-		total, err := false, error(nil)
-		if i == notes-1 || i >= notes && r.first() > 0 {
-			total, err = g.isTotal(r, len(g.held)-i)
-		}
-		if total || i >= notes && g.isNote(r) {
-			g.notice(r.number, "from here on is taken for totals or notes, and is left out; %s confirms that, and %s keeps it",
-				g.flag("footer=%d", len(g.held)-i), g.flag("footer=0"))
-			return nil
-		}
-		if err = errors.Join(err, g.take(r)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (g *gridReader) isNote(r row) bool {
-	text := strings.ToLower(r.cells[r.first()].text)
-	opens := func(word string) bool { return strings.HasPrefix(text, word) }
-	return !g.fits(r) && g.count > 0 || isTotalLabel(text) && g.count > 1 ||
-		r.number > g.previous+1 && len(strings.Fields(text)) > 4 ||
-		slices.ContainsFunc([]string{"note:", "notes:", "source:", "sources:", "quelle:", "* ", "# ", "```", "©", "exported ", "generated "}, opens)
-}
-
-// isTotal reports whether the last row sums the others. It fails for one that is labelled so and does not.
-func (g *gridReader) isTotal(r row, footer int) (bool, error) {
-	labelled, sums, others := isTotalLabel(r.cells[r.first()].text), 0, 0
-	for i, c := range r.cells[:min(len(r.cells), len(g.columns))] {
-		n, isNumber := g.columns[i].number(c)
-		switch {
-		case c.form == blank || labelled && i == r.first() || isNullWord(c.text):
-		case !isNumber:
-			return false, nil
-		case g.columns[i].numbers.sumTo(n):
-			sums++
-		default:
-			others++
-		}
-	}
-	if labelled && sums == 0 && g.count > 1 {
-		return false, g.refuse(r.number, "this is labelled as a total, but is not the sum of the rows above; leave it out with %s, or keep it with %s",
-			g.flag("footer=%d", footer), g.flag("footer=0"))
-	}
-	return labelled && sums > 0 || sums > others && g.count > 2 && g.columns[0].filled == g.count, nil
-}
-
-func isTotalLabel(text string) bool {
-	if len(text) < 3 || len(text) > 24 || text[0] <= '9' {
-		return false
-	}
-	text = strings.TrimRight(text, ": ")
-	for _, label := range [...]string{"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtergebnis", "insgesamt",
-		"totaal", "totale", "totalt", "total général", "total general", "suma", "summa", "итого", "合計", "合计", "总计"} {
-		if len(label) == len(text) && strings.EqualFold(label, text) {
-			return true
-		}
-	}
-	return false
 }
 
 func (g *gridReader) report() {
@@ -226,23 +157,10 @@ func (g *gridReader) report() {
 	if g.repeats.any() {
 		g.notice(g.repeats.first, "left out for repeating the header: %s, from this one on", words.Count(g.repeats.count, g.unit))
 	}
+	if g.Settings.Footer == "" && g.lastRowSums() {
+		g.notice(g.previous, "this is the sum of the rows above, and is kept; %s leaves it out, and %s confirms that it is data", g.flag("footer=1"), g.flag("footer=0"))
+	}
 	if g.subtotals.any() && g.Settings.Footer == "" {
 		g.notice(g.subtotals.first, "this looks like a subtotal, and is kept, so a sum may count rows twice; remove it, or confirm with %s", g.flag("footer=0"))
 	}
-}
-
-// sumTo reports whether the numbers add up to n, as closely as rounding allows, by either decimal mark.
-func (p *numberProfile) sumTo(n numeral) bool {
-	for i, mark := range marks {
-		if n.fits[i] && p.sums[i] != 0 {
-			slack := math.Abs(p.sums[i]) * 1e-9
-			if n.lastMark == mark {
-				slack += 2 * math.Pow10(-n.afterMark)
-			}
-			if math.Abs(n.real(mark)-p.sums[i]) <= slack {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -9,8 +9,11 @@ import (
 	"github.com/paddock/paddock/internal/tabular/settings"
 )
 
-// sampleRows is how many rows are looked at to find the delimiter and the header.
-const sampleRows = 200
+const (
+	// sampleRows is how many rows are looked at to find the delimiter and the header.
+	sampleRows = 200
+	mostTitles = 25
+)
 
 // layout is where a table lies in a grid.
 type layout struct {
@@ -91,13 +94,21 @@ func (s *sheet) countTitles(sample []row) int {
 		widths[i] = len(r.cells)
 	}
 	usual, _ := commonestWidth(widths)
-	fullest := 0
+	// fullest is what two rows reach, so that one note beside a list does not make titles of the rows above it.
+	most, fullest := 0, 0
 	for _, r := range sample {
-		if s.delimiter == 0 || len(r.cells) == usual {
-			fullest = max(fullest, r.filled())
+		if filled := r.filled(); s.delimiter == 0 || len(r.cells) == usual {
+			most, fullest = max(most, filled), max(fullest, min(most, filled))
 		}
 	}
+	plain := 0
 	for i, r := range sample {
+		if !isRemark(r) {
+			plain++
+		}
+		if plain > mostTitles {
+			break
+		}
 		if !s.isTitle(r, sample[i+1:], fullest, usual) {
 			// A header with few names looks like a title, but for the data right below it.
 			if i > 0 && hasTyped(r) && s.namesSome(sample[i-1], r) {
@@ -111,9 +122,13 @@ func (s *sheet) countTitles(sample []row) int {
 	return 0
 }
 
+func isRemark(r row) bool {
+	opening := r.cells[r.first()].text
+	return strings.HasSuffix(opening, ":") || len(opening) > 1 && opening[0] == '#'
+}
+
 func (s *sheet) isTitle(r row, rest []row, fullest, usual int) bool {
-	filled, opening := r.filled(), r.cells[r.first()].text
-	remark := strings.HasSuffix(opening, ":") || len(opening) > 1 && opening[0] == '#'
+	filled, remark := r.filled(), isRemark(r)
 	switch {
 	case len(rest) == 0:
 		return false
