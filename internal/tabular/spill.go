@@ -10,7 +10,7 @@ import (
 )
 
 // spillBytes is how much of a spill stays in memory.
-const spillBytes = 16 << 20
+const spillBytes = 4 << 20
 
 // spill is bytes that are written once and then read. What does not fit in memory goes to a private temporary file.
 type spill struct {
