@@ -139,7 +139,9 @@ func tableReason(table *schema.Table) string {
 	holdsOne := slices.ContainsFunc(table.Columns, func(c schema.Column) bool {
 		return fence.NamedLikeCredential(c.Name) || slices.Contains([]string{"sid", "payload", "data", "value"}, strings.ToLower(c.Name))
 	})
-	if credentialTable().MatchString(name) || holdsOne && (strings.HasSuffix(name, "sessions") || strings.HasSuffix(name, "tokens")) {
+	// In Redis the key is itself the token, and the prefix is in the singular.
+	keyedByOne := table.FromData && (fence.NamedLikeCredential(table.Name) || strings.HasSuffix(strings.TrimSuffix(name, "s"), "session") || name == "sess")
+	if keyedByOne || credentialTable().MatchString(name) || holdsOne && (strings.HasSuffix(name, "sessions") || strings.HasSuffix(name, "tokens")) {
 		return "a leaked token takes over an account"
 	}
 	return ""

@@ -78,7 +78,7 @@ type tenancy struct {
 func rowFilters(catalog *schema.Catalog, written map[string]string, columns map[string]string) map[string]string {
 	t := &tenancy{catalog: catalog, filters: written, named: map[string]*schema.Table{}}
 	for _, table := range catalog.Tables {
-		if !table.View && len(table.PrimaryKey) == 1 {
+		if !table.View && (len(table.PrimaryKey) == 1 || table.FromData) { // the first of a Redis table's key is the id
 			t.named[table.Schema+"."+strings.Join(words.Stems(table.Name), " ")] = table
 		}
 	}
@@ -149,7 +149,7 @@ func (t *tenancy) keys(table *schema.Table) (keys []schema.ForeignKey) {
 		if declared >= 0 {
 			keys = append(keys, table.ForeignKeys[declared])
 		} else if parent := t.named[table.Schema+"."+name]; isID && parent != nil && parent != table {
-			keys = append(keys, schema.ForeignKey{Columns: []string{column.Name}, RefTable: parent.ID(), RefColumns: parent.PrimaryKey})
+			keys = append(keys, schema.ForeignKey{Columns: []string{column.Name}, RefTable: parent.ID(), RefColumns: parent.PrimaryKey[:1]})
 		}
 	}
 	return keys
