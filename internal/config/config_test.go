@@ -132,7 +132,7 @@ func TestTarget(t *testing.T) {
 		{connection: Connection{DSN: "sqlite:app.db"}, want: Target{Scheme: "sqlite", Address: filepath.Join(dir, "app.db")}},
 		{connection: Connection{DSN: "sqlite://" + dir}, want: Target{Scheme: "sqlite", Address: dir}},
 		{connection: Connection{DSN: "data/a b.db"}, want: Target{Address: filepath.Join(dir, "data", "a b.db")}},
-		{connection: Connection{DSN: "env:APP_DSN", Password: "file:secret"}, want: Target{"postgres", "Postgres://app@db/app", " a b"}},
+		{connection: Connection{DSN: "env:APP_DSN", Password: "file:secret"}, want: Target{Scheme: "postgres", Address: "Postgres://app@db/app", Password: " a b"}},
 		{connection: Connection{DSN: "env:NOT_SET_ANYWHERE"}, failure: "connections.app.dsn refers to the environment variable NOT_SET_ANYWHERE"},
 		{connection: Connection{DSN: "a.db", Password: "env:my-SECRET"}, failure: "which is not set"},
 		{connection: Connection{DSN: "a.db", Password: "file:missing"}, failure: "connections.app.password cannot be read"},
@@ -141,7 +141,7 @@ func TestTarget(t *testing.T) {
 	} {
 		file := &File{Path: filepath.Join(dir, FileName), Connections: map[string]Connection{"app": c.connection}}
 		got, err := file.Target("app")
-		if got != c.want || (err == nil) != (c.failure == "") || err != nil && (!strings.Contains(err.Error(), c.failure) || strings.Contains(err.Error(), "SECRET")) {
+		if !reflect.DeepEqual(got, c.want) || (err == nil) != (c.failure == "") || err != nil && (!strings.Contains(err.Error(), c.failure) || strings.Contains(err.Error(), "SECRET")) {
 			t.Errorf("%+v gave %+v, %v", c.connection, got, err)
 		}
 	}
