@@ -24,9 +24,11 @@ type model struct {
 	quantisation string
 	file         string // where the GGUF file is, or will be
 	ollamaName   string // in Ollama's own library
-	memory       uint64 // the least that a machine should have
-	window       int    // set if it is below any that would be asked for
-	tiny         bool   // too small to use tools
+	// ollamaTemplate is needed where Ollama, which does not run a file's own chat template, knows none like it.
+	ollamaTemplate string
+	memory         uint64 // the least that a machine should have
+	window         int    // set if it is below any that would be asked for
+	tiny           bool   // too small to use tools
 }
 
 // shortList is in order of merit at writing SQL. The SmolLM models are for small machines, and for networks that let
@@ -35,11 +37,30 @@ func shortList() []model {
 	return []model{
 		{name: "gemma-4-E4B-it", repository: "unsloth/gemma-4-E4B-it-GGUF", ollamaName: "gemma4:e4b", memory: 11 * gigabyte},
 		{name: "gemma-4-E2B-it", repository: "unsloth/gemma-4-E2B-it-GGUF", ollamaName: "gemma4:e2b", memory: 7 * gigabyte},
-		{name: "SmolLM3-3B", repository: "HuggingFaceTB/SmolLM3-3B", memory: 7 * gigabyte, tiny: true},
+		{name: "SmolLM3-3B", repository: "HuggingFaceTB/SmolLM3-3B", memory: 7 * gigabyte, tiny: true, ollamaTemplate: smolLM3Template},
 		{name: "SmolLM2-1.7B-Instruct", repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct", memory: 5 * gigabyte, window: 8192, tiny: true},
 		{name: "SmolLM2-360M-Instruct", repository: "HuggingFaceTB/SmolLM2-360M-Instruct", window: 8192, tiny: true},
 	}
 }
+
+// smolLM3Template opens each reply with an empty thought, which is how that model is kept from thinking.
+const smolLM3Template = `<|im_start|>system
+## Metadata
+
+Reasoning Mode: /no_think
+
+## Custom Instructions
+
+{{ .System }}
+
+{{ range .Messages }}{{ if eq .Role "user" }}<|im_start|>user
+{{ .Content }}<|im_end|>
+<|im_start|>assistant
+<think>
+
+</think>
+{{ else if eq .Role "assistant" }}{{ .Content }}<|im_end|>
+{{ end }}{{ end }}`
 
 // candidates returns the models that a name allows, best first.
 func candidates(name, dir string) ([]model, error) {

@@ -98,7 +98,7 @@ func (p plan) ollamaModel(ctx context.Context, server *ollamaapi.Adapter) (m mod
 		return m, "", err
 	}
 	p.notice("Importing " + m.name + " into Ollama")
-	if err := server.Import(ctx, m.importName(), m.file); err != nil {
+	if err := server.Import(ctx, m.importName(), m.file, m.ollamaTemplate); err != nil {
 		return m, "", fault.New(fault.Model, "Ollama could not import %s (%w): upgrade Ollama, check that its disk has room, or install llama.cpp", m.file, err)
 	}
 	if !wasHere {

@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -98,36 +97,33 @@ func (p plan) onDisk() (model, bool) {
 
 // start prefers whatever needs no set-up, and then Ollama.
 func (p plan) start(ctx context.Context) (*session, error) {
-	server := p.findLlamaServer()
+	if p.models[0].file == "" && p.find(ollama) == "" {
+		return nil, p.unknownModel()
+	}
+	if err := p.ensureServer(ctx); err != nil {
+		return nil, err
+	}
+	server := p.find(llamaServer)
 	if m, ok := p.onDisk(); ok && server != "" {
 		return p.startLlamaServer(ctx, server, m)
 	}
-	if ollama, err := exec.LookPath("ollama"); err == nil {
-		return p.startOllama(ctx, ollama)
+	if program := p.find(ollama); program != "" {
+		return p.startOllama(ctx, program)
 	}
-	if p.models[0].file == "" {
-		return nil, p.unknownModel()
-	}
-	server, m, err := p.setUpLlamaServer(ctx)
+	m, err := p.obtainAlone(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return p.startLlamaServer(ctx, server, m)
 }
 
-func (p plan) setUpLlamaServer(ctx context.Context) (server string, m model, err error) {
+func (p plan) obtainAlone(ctx context.Context) (model, error) {
 	lock, err := p.lock(ctx)
 	if err != nil {
-		return "", m, err
+		return model{}, err
 	}
 	defer lock.Close()
-	if server = p.findLlamaServer(); server == "" {
-		if server, err = p.install(ctx); err != nil {
-			return "", m, err
-		}
-	}
-	m, err = p.obtain(ctx, 1)
-	return server, m, err
+	return p.obtain(ctx, 1)
 }
 
 func (p plan) unknownModel() error {

@@ -94,16 +94,17 @@ func TestAModelThatNeverStopsIsCutShort(t *testing.T) {
 }
 
 func TestSmolLM3IsPreferredAndDoesNotThink(t *testing.T) {
-	server := providertest.LlamaServerPath(t)
-	d := newDesk(t, repositories{
-		"HuggingFaceTB/SmolLM3-3B": providertest.TinyModel("SELECT", " 1").AsSmolLM3(), smol: providertest.TinyModel("no"),
-	})
-	d.realServer(t, server)
-	model := egress.NewModel(d.adapter(""))
-	if info := providertest.Start(t, model); info.Model != "SmolLM3-3B" || !info.TextOnly {
-		t.Errorf("got %+v", info)
+	for _, server := range []string{providertest.LlamaServerPath(t), providertest.OllamaPath(t)} {
+		d := newDesk(t, repositories{
+			"HuggingFaceTB/SmolLM3-3B": providertest.TinyModel("SELECT", " 1").AsSmolLM3(), smol: providertest.TinyModel("no"),
+		})
+		d.realServer(t, server)
+		model := egress.NewModel(d.adapter(""))
+		if info := providertest.Start(t, model); info.Model != "SmolLM3-3B" || !info.TextOnly || strings.Contains(info.Caveat, "template") {
+			t.Errorf("%s: got %+v", server, info)
+		}
+		wantAnswer(t, model)
 	}
-	wantAnswer(t, model)
 }
 
 func TestAPersonsOwnFile(t *testing.T) {

@@ -77,8 +77,10 @@ func (d *desk) setUp(t *testing.T, name string) (model, error) {
 	if err != nil {
 		return model{}, err
 	}
-	_, m, err := p.setUpLlamaServer(t.Context())
-	return m, err
+	if err := p.ensureServer(t.Context()); err != nil {
+		return model{}, err
+	}
+	return p.obtainAlone(t.Context())
 }
 
 func weights() providertest.Files {
@@ -143,7 +145,7 @@ func TestNothingHappensWithoutConsent(t *testing.T) {
 	d.declines = true
 	d.script(t, "micromamba", `echo >"$0.ran"`)
 	for _, a := range []*adapter{d.adapter(""), newAdapter(Options{Dir: d.dir}, thisMachine())} {
-		providertest.WantError(t, a.Start(t.Context()), fault.Model, "installing llama.cpp was not agreed", "--yes")
+		providertest.WantError(t, a.Start(t.Context()), fault.Model, "needs a server", "was not agreed", "--yes")
 	}
 	d.script(t, "llama-server", "")
 	providertest.WantError(t, newAdapter(Options{Dir: d.dir}, thisMachine()).Start(t.Context()), fault.Model, "downloading", "--yes")
@@ -171,7 +173,7 @@ func TestInstalling(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if asked := strings.Count(d.questions, "Install llama.cpp"); asked != 2 {
+	if asked := strings.Count(d.questions, "Install "); asked != 2 {
 		t.Errorf("a failed install and a good one took %d questions", asked)
 	}
 }

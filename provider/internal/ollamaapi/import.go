@@ -13,7 +13,8 @@ import (
 )
 
 // Import copies a GGUF file into the server's store, under a name. A large one takes minutes, in silence.
-func (a *Adapter) Import(ctx context.Context, name, path string) error {
+// With no template, the server guesses one.
+func (a *Adapter) Import(ctx context.Context, name, path, template string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -31,7 +32,7 @@ func (a *Adapter) Import(ctx context.Context, name, path string) error {
 			return err
 		}
 	}
-	return a.do(ctx, http.MethodPost, "api/create", map[string]any{"model": name, "files": map[string]string{"model.gguf": digest}, "stream": false})
+	return a.do(ctx, http.MethodPost, "api/create", map[string]any{"model": name, "files": map[string]string{"model.gguf": digest}, "template": template, "stream": false})
 }
 
 func (a *Adapter) do(ctx context.Context, method, path string, body any) error {
