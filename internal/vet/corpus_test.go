@@ -31,7 +31,7 @@ var (
 )
 
 // alarms are the warnings that claim a fault. The others state a fact about the result.
-var alarms = []string{vet.JoinFanOut, vet.RepeatedEntities, vet.NullsDropped, vet.UnmatchedValue}
+var alarms = []string{vet.JoinFanOut, vet.MismatchedJoin, vet.RepeatedEntities, vet.NullsDropped, vet.UnmatchedValue}
 
 // What is measured: of untouched gold queries the share with a warning, and of each fault the share that is flagged.
 const (

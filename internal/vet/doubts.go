@@ -16,7 +16,9 @@ func Doubts(subject Subject) []string {
 	}
 	var doubts []string
 	for _, s := range query.Selects {
-		doubts = append(doubts, strayJoins(s)...)
+		for _, stray := range strayJoins(s) {
+			doubts = append(doubts, stray.advice)
+		}
 		for _, call := range s.Aggregates() {
 			values := valuesOf(s, call)
 			if call.Distinct || len(values) == 0 || !among(sqlread.Function(call), "sum total avg") {

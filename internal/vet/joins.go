@@ -9,8 +9,20 @@ import (
 	"github.com/paddock/paddock/internal/sqlread"
 )
 
-// strayJoins describes each join that equates the ids of two different things, and the way that the keys offer instead.
-func strayJoins(s *sqlread.Select) (doubts []string) {
+// strayJoin equates the ids of two different things, where the keys offer another way. Its advice is for a model.
+type strayJoin struct{ warning, advice string }
+
+func (c *checker) checkStrayJoins(s *sqlread.Select) {
+	for _, stray := range strayJoins(s) {
+		if !c.said[stray.warning] {
+			c.said[stray.warning] = true
+			c.warn(MismatchedJoin, stray.warning)
+		}
+		c.report.Mendable = append(c.report.Mendable, stray.advice)
+	}
+}
+
+func strayJoins(s *sqlread.Select) (strays []strayJoin) {
 	for _, link := range s.Links {
 		left, right := entityOf(s.Query.Catalog, link.Left), entityOf(s.Query.Catalog, link.Right)
 		if left == nil || right == nil || left == right {
@@ -25,9 +37,12 @@ func strayJoins(s *sqlread.Select) (doubts []string) {
 		} else {
 			continue
 		}
-		doubts = append(doubts, fmt.Sprintf("%s = %s compares the ids of different things. %s.", link.Left.Text(), link.Right.Text(), way))
+		strays = append(strays, strayJoin{
+			warning: fmt.Sprintf("A join matches ids from %s with ids from %s, so it pairs rows that only happen to have the same id.", spaced(left.Name), spaced(right.Name)),
+			advice:  fmt.Sprintf("%s = %s compares the ids of different things. %s.", link.Left.Text(), link.Right.Text(), way),
+		})
 	}
-	return doubts
+	return strays
 }
 
 // entityOf returns the table whose rows a column's values stand for, by the declared keys, or nil.

@@ -24,6 +24,7 @@ type Warning struct {
 // The kinds of warning.
 const (
 	JoinFanOut        = "join_fan_out"
+	MismatchedJoin    = "mismatched_join"
 	RepeatedEntities  = "repeated_entities"
 	NullsDropped      = "nulls_dropped"
 	UnmatchedValue    = "unmatched_value"
@@ -54,7 +55,7 @@ type Probe func(ctx context.Context, sql string, limits fence.Limits) (*table.Re
 // Report is what vetting found. It was learned from the data, so it counts as rows.
 type Report struct {
 	Warnings []Warning
-	// Mendable are the messages of those warnings that a better query would avoid, and doubts about its joins.
+	// Mendable are what a model is told of those warnings that a better query would avoid.
 	Mendable []string
 	// TiedForFirst means that the first row of a ranking shares its rank with the next, shown or not.
 	TiedForFirst bool
@@ -107,7 +108,7 @@ func Check(ctx context.Context, subject Subject, result *table.Result, probe Pro
 func (c *checker) checkAll() {
 	for _, s := range c.query.Selects {
 		if len(s.Sources) > 0 {
-			c.report.Mendable = append(c.report.Mendable, strayJoins(s)...)
+			c.checkStrayJoins(s)
 			c.checkAggregates(s)
 		}
 	}

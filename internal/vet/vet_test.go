@@ -119,6 +119,8 @@ var cases = [][]string{
 	{"Minutes?", "SELECT sum(minutes) FROM visits JOIN tags USING (visit_id)", "join_fan_out: each visit is counted 1.2 times (5 rows for 4)"},
 	{"Minutes?", "SELECT sum(v.minutes) FROM visits v JOIN tags t ON t.visit_id = v.visit_id WHERE t.tag = 'a'"}, // two equal rows are two visits
 
+	{"", "SELECT max(o.total) FROM orders o JOIN customers c ON c.id = o.id", "mismatched_join: ids from customers with ids from orders"},
+
 	{"How many orders have items?", "SELECT count(*)" + withItems, "join_fan_out: each order"},
 	{"How many items were ordered?", "SELECT count(*)" + withItems},
 	{"How many items does each order have?", "SELECT o.id, count(o.id)" + withItems + " GROUP BY o.id"},
