@@ -2,7 +2,6 @@ package redisfeed
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -111,39 +110,27 @@ func (w *walk) emitParts(e *entry, page any) error {
 	})
 }
 
-// member is a member of a set, with any score, or a field of a hash with its value.
-type member struct {
-	joined   string
-	nameSize int
-}
-
-func (m member) name() string  { return m.joined[:m.nameSize] }
-func (m member) value() string { return m.joined[m.nameSize:] }
-
-// emitSorted holds all of a key's members, for the reasons that an idList holds all keys.
+// emitSorted yields the members of a set, with any score, or the fields of a hash with their values.
 func (w *walk) emitSorted(e *entry, page any) error {
-	const overhead = 48
-	var members []member
-	held := 0
-	defer func() { _ = w.hold(-held) }() // giving back cannot fail
-	err := w.eachPage(e, page, func(parts []any) error {
-		before := held
-		for i := 0; i < len(parts); i++ {
-			m := member{joined: text(parts[i])}
-			m.nameSize = len(m.joined)
+	members := &sorter{scratch: w.scratch}
+	defer members.release()
+	err := w.eachPage(e, page, func(parts []any) (err error) {
+		for i := 0; i < len(parts) && err == nil; i++ {
+			name, value := text(parts[i]), ""
 			if e.kind != set {
 				if i++; i < len(parts) && (e.kind == sortedSet || w.wantsValue) {
-					m.joined += text(parts[i])
+					value = text(parts[i])
 				}
 			}
-			members, held = append(members, m), held+overhead+len(m.joined)
+			err = members.add(name, value)
 		}
-		return w.hold(held - before)
+		return err
 	})
-	slices.SortFunc(members, func(a, b member) int { return strings.Compare(a.name(), b.name()) })
-	members = slices.CompactFunc(members, func(a, b member) bool { return a.name() == b.name() })
-	for i := 0; i < len(members) && err == nil; i++ {
-		err = w.emitMember(e.kind, members[i])
+	if err == nil {
+		err = members.finish()
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return members.each(func(member record) error { return w.emitMember(e.kind, member) })
 }

@@ -45,8 +45,8 @@ type feed struct {
 	stop       context.CancelFunc
 }
 
-func (f *feed) Begin(ctx context.Context, hold func(bytes int) error) sqlitefence.Reading {
-	return &reading{link: f.pool.link(ctx), hold: hold, findings: f.latest.Load(), listed: map[string]*idList{}}
+func (f *feed) Begin(ctx context.Context, scratch sqlitefence.Scratch) sqlitefence.Reading {
+	return &reading{link: f.pool.link(ctx), scratch: scratch, findings: f.latest.Load(), listed: map[string]*sorter{}}
 }
 
 func (f *feed) Close() error {

@@ -13,28 +13,42 @@ import (
 // guide is what a policy says about names. It shapes the catalogue; the fence alone decides what of that is visible.
 type guide struct {
 	fence.Policy
-	tables nameSet
-	// filterWords could each be a column that some row filter reads.
-	filterWords []string
+	tables  nameSet
+	filters map[string][]string
 }
 
 func newGuide(policy fence.Policy) *guide {
-	g := &guide{Policy: policy}
+	g := &guide{Policy: policy, filters: map[string][]string{}}
 	g.tables.add(slices.Collect(maps.Keys(policy.Tables))...)
 	g.tables.add(slices.Collect(maps.Keys(policy.Hide))...)
-	for _, rule := range policy.Tables {
-		for token := range sqltext.Tokens(schema.SQLite, rule.Rows) {
-			switch word := token.Text; {
-			case token.Kind == sqltext.QuotedName:
-				g.filterWords = append(g.filterWords, strings.ReplaceAll(word[1:len(word)-1], word[:1]+word[:1], word[:1]))
-			case token.Kind == sqltext.Word && fold(word) != "true" && fold(word) != "false":
-				g.filterWords = append(g.filterWords, word)
-			}
+	for name, rule := range policy.Tables {
+		words := wordsOf(rule.Rows)
+		for _, table := range append([]string{name}, words...) {
+			g.filters[fold(table)] = append(g.filters[fold(table)], words...)
 		}
 	}
-	slices.Sort(g.filterWords)
+	for _, words := range g.filters {
+		slices.Sort(words)
+	}
 	return g
 }
+
+// wordsOf returns each name in a row filter, and perhaps a few other words.
+func wordsOf(filter string) (words []string) {
+	const syntax = " and or not is in null true false like between exists select from where as case when then else cast "
+	for token := range sqltext.Tokens(schema.SQLite, filter) {
+		switch word := token.Text; {
+		case token.Kind == sqltext.QuotedName:
+			words = append(words, strings.ReplaceAll(word[1:len(word)-1], word[:1]+word[:1], word[:1]))
+		case token.Kind == sqltext.Word && word[0] > '9' && !strings.Contains(syntax, " "+fold(word)+" "):
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// filterWords returns the words that could be columns of the table, in its own row filter or in one that reads it.
+func (g *guide) filterWords(table string) []string { return g.filters[fold(table)] }
 
 // rule returns the policy's rule for the table with this name.
 func (g *guide) rule(table string) fence.TableRule {
@@ -51,10 +65,10 @@ func (g *guide) rule(table string) fence.TableRule {
 
 // fields returns the names that the policy may use for a prefix's fields, whichever table that becomes.
 func (g *guide) fields(prefix string) (names nameSet) {
-	for _, rule := range []fence.TableRule{g.rule(prefix), g.rule(variantName(prefix))} {
-		names.add(namedBy(rule)...)
+	for _, table := range []string{prefix, variantName(prefix)} {
+		names.add(namedBy(g.rule(table))...)
+		names.add(g.filterWords(table)...)
 	}
-	names.add(g.filterWords...)
 	return names
 }
 

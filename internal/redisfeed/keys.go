@@ -1,8 +1,8 @@
 package redisfeed
 
 import (
+	"encoding/binary"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -10,99 +10,81 @@ import (
 	"github.com/paddock/paddock/internal/sqlitefence"
 )
 
-// idList holds the ids of a prefix's keys, in SQLite's order: integers, then text, then what is not UTF-8.
-//
-// SCAN can repeat a key, and its order follows from a secret seed and the number of all keys, hidden ones included.
-// Sorting is the guarantee against both.
-type idList struct {
-	integers     []int64
-	texts, blobs []string
-}
+// An id's rank sorts by its bytes as SQLite sorts the id: integers, then text, then what is not UTF-8.
+const (
+	integerRank = "0"
+	textRank    = "1"
+	blobRank    = "2"
+	signBit     = 1 << 63
+)
 
-// add returns the memory that the id takes, with the slack of a growing slice.
-func (l *idList) add(id string) (bytes int) {
+func rankOf(id string) string {
 	if integer, ok := sqlitefence.Exact(id); ok {
-		l.integers = append(l.integers, integer)
-		return 16
+		return string(binary.BigEndian.AppendUint64([]byte(integerRank), uint64(integer)^signBit))
 	}
 	if utf8.ValidString(id) {
-		l.texts = append(l.texts, id)
-	} else {
-		l.blobs = append(l.blobs, id)
+		return textRank + id
 	}
-	return 32 + len(id)
+	return blobRank + id
 }
 
-func (l *idList) settle() {
-	slices.Sort(l.integers)
-	slices.Sort(l.texts)
-	slices.Sort(l.blobs)
-	l.integers, l.texts, l.blobs = slices.Compact(l.integers), slices.Compact(l.texts), slices.Compact(l.blobs)
+func idOf(rank string) string {
+	if number, ok := strings.CutPrefix(rank, integerRank); ok {
+		return strconv.FormatInt(int64(binary.BigEndian.Uint64([]byte(number))^signBit), 10)
+	}
+	return rank[1:]
 }
 
-func (l *idList) len() int { return len(l.integers) + len(l.texts) + len(l.blobs) }
-
-func (l *idList) at(i int) string {
-	if i < len(l.integers) {
-		return strconv.FormatInt(l.integers[i], 10)
+// list returns the ranks of all of a prefix's ids, which it finds once for the statement.
+func (r *reading) list(prefix string) (*sorter, error) {
+	if ranks := r.listed[prefix]; ranks != nil {
+		return ranks, nil
 	}
-	if i -= len(l.integers); i < len(l.texts) {
-		return l.texts[i]
-	}
-	return l.blobs[i-len(l.texts)]
-}
-
-// list returns all of a prefix's ids, which it finds once for the statement.
-func (r *reading) list(prefix string) (*idList, error) {
-	if ids := r.listed[prefix]; ids != nil {
-		return ids, nil
-	}
-	ids, start := &idList{}, len(prefix)+1
-	err := r.scan(escapeGlob(prefix)+":*", func(keys []any) error {
-		bytes := 0
-		for _, key := range keys {
-			if key, _ := key.([]byte); len(key) >= start && string(key[:start]) == prefix+":" {
-				bytes += ids.add(string(key[start:]))
+	ranks, start := &sorter{scratch: r.scratch}, prefix+":"
+	err := r.scan(escapeGlob(start)+"*", func(keys []any) (err error) {
+		for i := 0; i < len(keys) && err == nil; i++ {
+			if id, ok := strings.CutPrefix(text(keys[i]), start); ok {
+				err = ranks.add(rankOf(id), "")
 			}
 		}
-		return r.hold(bytes)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	ids.settle()
-	r.listed[prefix] = ids
-	return ids, nil
+	r.listed[prefix] = ranks
+	return ranks, ranks.finish()
 }
 
 func escapeGlob(text string) string {
 	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`).Replace(text)
 }
 
-// candidates returns the ids that could equal the value of a search. A key is always built from the table's own prefix
-// and an id, which is the guarantee that no search reaches another table's keys.
-func candidates(prefix, column string, value any) *idList {
-	ids := &idList{}
+// candidates returns the ranks of the ids that could equal the value of a search. A key is always built from the
+// table's own prefix and an id, which is the guarantee that no search reaches another table's keys.
+func candidates(prefix, column string, value any) *sorter {
+	ranks := &sorter{}
+	add := func(id string) { ranks.pending = append(ranks.pending, record{name: rankOf(id)}) }
 	addNumber := func(number float64) {
 		if number == math.Trunc(number) && math.Abs(number) < math.MaxInt64 {
-			ids.integers = append(ids.integers, int64(number))
+			add(strconv.FormatInt(int64(number), 10))
 		}
 	}
 	switch value := value.(type) {
 	case int64:
-		ids.integers = append(ids.integers, value)
+		add(strconv.FormatInt(value, 10))
 	case float64:
 		addNumber(value)
 	case string:
 		if column == colID {
-			ids.add(value)
+			add(value)
 			if number, ok := sqlitefence.Numeric(value); ok {
 				addNumber(number)
 			}
 		} else if id, ok := strings.CutPrefix(value, prefix+":"); ok {
-			ids.add(id)
+			add(id)
 		}
 	}
-	ids.settle()
-	return ids
+	ranks.sortPending()
+	return ranks
 }

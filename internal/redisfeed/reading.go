@@ -13,9 +13,9 @@ import (
 // connection serves all of the statement's cursors.
 type reading struct {
 	*link
-	hold     func(bytes int) error
+	scratch  sqlitefence.Scratch
 	findings *findings
-	listed   map[string]*idList
+	listed   map[string]*sorter
 }
 
 func (r *reading) End() { r.end() }
@@ -51,8 +51,12 @@ type walk struct {
 	wantedFields          []any
 	wantsTTL, wantsOthers bool
 	wantsValue            bool
-	row                   []any
-	yield                 func([]any) bool
+
+	// waiting are the keys that have not been read yet.
+	waiting   []entry
+	batchSize int
+	row       []any
+	yield     func([]any) bool
 }
 
 func newWalk(r *reading, request sqlitefence.Request, yield func([]any) bool) *walk {
@@ -86,29 +90,37 @@ const (
 )
 
 func (w *walk) run(request sqlitefence.Request) (err error) {
-	ids := candidates(w.prefix, request.By, request.Value)
+	ranks := candidates(w.prefix, request.By, request.Value)
 	if request.By == "" {
-		if ids, err = w.list(w.prefix); err != nil {
+		if ranks, err = w.list(w.prefix); err != nil {
 			return err
 		}
 	}
-	var batch []entry
-	for next, size := 0, firstBatch; next < ids.len(); next += len(batch) {
-		batch = batch[:0]
-		for i := next; i < min(next+size, ids.len()); i++ {
-			batch = append(batch, entry{key: w.prefix + ":" + ids.at(i), kind: w.guess})
+	w.batchSize = firstBatch
+	err = ranks.each(func(rank record) error {
+		if w.waiting = append(w.waiting, entry{key: w.prefix + ":" + idOf(rank.name), kind: w.guess}); len(w.waiting) < w.batchSize {
+			return nil
 		}
-		var bytes int
-		if batch, bytes, err = w.fetch(batch); err != nil {
+		return w.emitWaiting()
+	})
+	if err != nil {
+		return err
+	}
+	return w.emitWaiting()
+}
+
+func (w *walk) emitWaiting() error {
+	for rest := w.waiting; len(rest) > 0; {
+		batch, bytes, err := w.fetch(rest[:min(len(rest), w.batchSize)])
+		for i := 0; i < len(batch) && err == nil; i++ {
+			err = w.emit(&batch[i])
+		}
+		if err != nil {
 			return err
 		}
-		for i := range batch {
-			if err := w.emit(&batch[i]); err != nil {
-				return err
-			}
-		}
-		size = nextSize(len(batch), bytes, largestBatch)
+		rest, w.batchSize = rest[len(batch):], nextSize(len(batch), bytes, largestBatch)
 	}
+	w.waiting = w.waiting[:0]
 	return nil
 }
 
@@ -131,6 +143,9 @@ func (w *walk) fetch(batch []entry) (_ []entry, bytes int, err error) {
 				return nil
 			}
 			if bytes += sizeOf(reply); bytes > maxBatchBytes {
+				for j := owners[i] + 1; j < len(batch); j++ {
+					batch[j] = entry{key: batch[j].key, kind: batch[j].kind}
+				}
 				batch = batch[:owners[i]+1]
 			}
 			return batch[owners[i]].receive(calls[i].command, reply, refused)

@@ -121,22 +121,22 @@ func (w *walk) emitEntry(e *entry, entry any) error {
 	return w.finishRow()
 }
 
-func (w *walk) emitMember(k kind, m member) error {
+func (w *walk) emitMember(k kind, m record) error {
 	switch k {
 	case hash:
-		w.set(colField, m.name())
-		if w.set(colValue, nil); w.wantsValue && !w.withholds(m.name()) {
-			w.set(colValue, m.value())
+		w.set(colField, m.name)
+		if w.set(colValue, nil); w.wantsValue && !w.withholds(m.name) {
+			w.set(colValue, m.value)
 		}
 	case sortedSet:
-		if score, err := strconv.ParseFloat(m.value(), 64); w.realScore && err == nil {
+		if score, err := strconv.ParseFloat(m.value, 64); w.realScore && err == nil {
 			w.set(colScore, score)
 		} else {
-			w.set(colScore, m.value())
+			w.set(colScore, m.value)
 		}
 		fallthrough
 	default:
-		w.set(colMember, m.name())
+		w.set(colMember, m.name)
 	}
 	return w.finishRow()
 }

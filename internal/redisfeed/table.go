@@ -96,7 +96,7 @@ func (l *layout) add(name string) *schema.Column {
 	case colType, colEntry:
 		column.Type = "TEXT"
 	case colTTL:
-		column.Type, column.Comment = "INTEGER", "seconds until the key expires; NULL if never"
+		column.Type, column.Comment = "INTEGER", "seconds to expiry, or NULL"
 	case colTime:
 		column.Type, column.Comment = "TEXT", "as 2006-01-02 15:04:05.000, in UTC"
 	case colOther:
@@ -143,7 +143,7 @@ func (l *layout) isMap() bool {
 		return l.lists(colField)
 	case l.seen.kinds[hash] == 0, slices.ContainsFunc(namedBy(l.rule), func(name string) bool { return !isReserved(name) && (name != colValue || l.seen.fields[name]) }):
 		return false
-	case l.rule.Rows != "" && slices.ContainsFunc(l.guide.filterWords, func(word string) bool { return l.seen.fields[word] }):
+	case slices.ContainsFunc(l.guide.filterWords(l.table.Name), func(word string) bool { return l.seen.fields[word] }):
 		return false
 	}
 	return l.seen.holdsData()
@@ -194,7 +194,7 @@ func (l *layout) addAbsent() {
 		names = namedBy(l.rule)
 	}
 	if len(l.seen.kinds) == 0 {
-		names = append(names, l.guide.filterWords...) // with no keys, nothing says which fields a filter reads
+		names = append(names, l.guide.filterWords(l.table.Name)...) // with no keys, nothing says which fields a filter reads
 	}
 	for _, name := range l.absent(names, l.table.ColumnNames(), l.named) {
 		if isReserved(name) {
@@ -229,6 +229,11 @@ func (l *layout) tieKeyToID() {
 	}
 }
 
+func (s *sighting) foremostKind() kind {
+	all := []kind{hash, str, list, set, sortedSet, stream}
+	return all[slices.IndexFunc(all, func(k kind) bool { return s.kinds[k] > 0 })]
+}
+
 func (l *layout) describe() {
 	var rows []string
 	if l.seen.kinds[hash] > 0 && !l.spread[hash] {
@@ -238,7 +243,7 @@ func (l *layout) describe() {
 		rows = append(rows, "string")
 	}
 	for _, natural := range naturals {
-		if l.spread[natural.kind] {
+		if l.spread[natural.kind] && l.seen.kinds[natural.kind] > 0 {
 			rows = append(rows, natural.row)
 		}
 	}
@@ -246,6 +251,9 @@ func (l *layout) describe() {
 		l.table.Comment = "A row for each " + strings.Join(rows, ", and for each ")
 	}
 	if len(rows) > 1 {
-		l.table.Comment += ". The keys differ in type (hash, string, list, set, zset, stream), so choose one before counting"
+		l.table.Comment += ". Count or sum only keys of one type"
+		if _, hidden := l.rule.Hide[colType]; !hidden && (l.rule.Columns == nil || l.lists(colType)) {
+			l.table.Comment += ", as with " + colType + " = '" + string(l.seen.foremostKind()) + "'"
+		}
 	}
 }

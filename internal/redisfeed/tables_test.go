@@ -2,11 +2,13 @@ package redisfeed
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/fence"
+	"github.com/paddock/paddock/internal/sqlitefence"
 	"github.com/paddock/paddock/internal/table"
 	"github.com/paddock/paddock/internal/testenv/redistest"
 )
@@ -241,19 +243,41 @@ func TestKeysThatChangeMidScan(t *testing.T) {
 	}
 }
 
+// roomyScratch has no limits.
+type roomyScratch struct{ t *testing.T }
+
+func (roomyScratch) Hold(int) error { return nil }
+
+func (s roomyScratch) Spill() (sqlitefence.Spill, error) {
+	file, err := os.CreateTemp(s.t.TempDir(), "")
+	s.t.Cleanup(func() { _ = file.Close() })
+	return file, err
+}
+
 func TestAKeyThatScanRepeatsIsListedOnce(t *testing.T) {
-	var ids idList
-	for _, id := range []string{"b", "10", "\xff", "9", "b", "09", "10", "\xff", "-1"} {
-		ids.add(id)
+	for _, padding := range []int{0, runBytes / 3} { // with padding, the repeats fall into different runs
+		ranks := &sorter{scratch: roomyScratch{t}}
+		for _, id := range []string{"b", "10", "\xff", "9", "b", "09", "", "10", "\xff", "-1"} {
+			must(t, ranks.add(rankOf(id), strings.Repeat("x", padding)))
+		}
+		must(t, ranks.finish())
+		var got []string
+		must(t, ranks.each(func(r record) error {
+			got = append(got, idOf(r.name))
+			return nil
+		}))
+		if want := "-1 9 10  09 b \xff"; strings.Join(got, " ") != want || (ranks.file != nil) != (padding > 0) {
+			t.Errorf("got %q in %d runs, want %q", got, len(ranks.ends), want)
+		}
 	}
-	ids.settle()
-	var got []string
-	for i := range ids.len() {
-		got = append(got, ids.at(i))
-	}
-	if want := "-1 9 10 09 b \xff"; strings.Join(got, " ") != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
+}
+
+func TestKeysAndMembersThatOutgrowMemory(t *testing.T) {
+	s := start(t, "")
+	s.Loop(t, 1500, `local long = string.rep('x', 4000) .. i; call('SET', 'k:' .. long, i); call('ZADD', 'z:1', i, long)`)
+	f := open(t, s.DSN(), showAll)
+	expect(t, f, "SELECT count(*), sum(value), (SELECT value FROM k LIMIT 1 OFFSET 1) FROM k", "1500,1125750,10")
+	expect(t, f, "SELECT count(DISTINCT member), CAST(sum(score) AS int) FROM z", "1500,1125750")
 }
 
 func TestSearchesAndJoinsAskForLittle(t *testing.T) {

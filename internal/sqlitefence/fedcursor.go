@@ -105,7 +105,7 @@ func (c *fedCursor) buildIndex(whole Request) (x *transientIndex, err error) {
 		}
 		x.sandbox.hold(heldRowBytes)
 		if err := x.add(record, hash); err != nil {
-			return nil, c.table.source.file.explain(err)
+			return nil, explainSpill(err)
 		}
 	}
 	x.link()

@@ -1,12 +1,14 @@
 package sqlitefence
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/schema"
 )
 
@@ -65,14 +67,45 @@ func (s *source) beginFeeding() error {
 
 func (s *source) reading() Reading {
 	if s.fed.reading == nil {
-		s.fed.reading = s.fed.feed.Begin(s.sandbox.ctx, func(bytes int) error {
-			if !s.sandbox.hold(bytes) {
-				return errMemory()
-			}
-			return nil
-		})
+		s.fed.reading = s.fed.feed.Begin(s.sandbox.ctx, scratch{s.sandbox})
 	}
 	return s.fed.reading
+}
+
+type scratch struct{ *sandbox }
+
+func (s scratch) Hold(bytes int) error {
+	if !s.hold(bytes) {
+		return errMemory()
+	}
+	return nil
+}
+
+func (s scratch) Spill() (Spill, error) {
+	file, err := s.spill()
+	return spillFile{file}, explainSpill(err)
+}
+
+type spillFile struct{ file Spill }
+
+func (f spillFile) ReadAt(into []byte, at int64) (int, error) {
+	n, err := f.file.ReadAt(into, at)
+	if n == len(into) {
+		return n, nil
+	}
+	return n, explainSpill(err)
+}
+
+func (f spillFile) WriteAt(data []byte, at int64) (int, error) {
+	n, err := f.file.WriteAt(data, at)
+	return n, explainSpill(err)
+}
+
+func explainSpill(err error) error {
+	if err == nil {
+		return nil
+	}
+	return cmp.Or[error](limitError(err), fault.New(fault.Failed, "a temporary file cannot be used; give this user write access to the temporary folder"))
 }
 
 // fail keeps an error of the feed for the caller, and returns one with no text for SQLite.

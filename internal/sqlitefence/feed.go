@@ -3,6 +3,7 @@ package sqlitefence
 import (
 	"context"
 	"errors"
+	"io"
 	"iter"
 	"slices"
 	"sync"
@@ -17,10 +18,23 @@ import (
 type Feed interface {
 	// Catalog returns every table, each made with FedTable. It is called before every statement.
 	Catalog(ctx context.Context) (*schema.Catalog, error)
-	// Begin starts the reading for one statement. It is to tell hold of the memory that it takes and gives back, and
-	// to fail with the error that hold returns.
-	Begin(ctx context.Context, hold func(bytes int) error) Reading
+	// Begin starts the reading for one statement.
+	Begin(ctx context.Context, scratch Scratch) Reading
 	Close() error
+}
+
+// Scratch is room to work in, within one statement's limits. Its errors are fit to show.
+type Scratch interface {
+	// Hold accounts for memory that is taken, or given back.
+	Hold(bytes int) error
+	// Spill returns a temporary file that lasts until the statement ends.
+	Spill() (Spill, error)
+}
+
+// Spill is a temporary file.
+type Spill interface {
+	io.ReaderAt
+	io.WriterAt
 }
 
 // Reading is one statement's use of a feed. Several of its sequences can be under way at once, on one goroutine.
