@@ -45,7 +45,8 @@ func parseAddress(dsn, password string) (*address, error) {
 	defer a.setPassword(password)
 	scheme, rest, _ := strings.Cut(strings.TrimSpace(dsn), "://")
 	// The login ends at the last @ before the options, so that a password need not be percent-encoded.
-	if parts := regexp.MustCompile(`(?s)^([^:]*?)(?::(.*?))?@([^@?]*(\?([\w-]+=.*)?)?)$`).FindStringSubmatch(rest); parts != nil {
+	parts := regexp.MustCompile(`(?s)^([^:]*?)(?::(.*?))?@([^@?]*(\?([\w-]+=.*)?)?)$`).FindStringSubmatch(rest)
+	if parts != nil && !regexp.MustCompile(`^[^@]*\?[\w-]+=`).MatchString(rest) { // else the @ is in an option
 		a.user, rest = unescape(parts[1]), parts[3]
 		a.setPassword(parts[2])
 		a.setPassword(unescape(parts[2]))

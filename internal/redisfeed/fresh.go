@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// smallDatabase is how many keys a statement can wait to have surveyed.
+	// smallDatabase is how many keys can be surveyed for every statement.
 	smallDatabase = 2000
 	// restPerSurvey is how many times as long as a larger database's survey took the next one waits.
 	restPerSurvey = 50
@@ -33,12 +33,14 @@ type findings struct {
 	taken  time.Time
 	// due is when a large database is next surveyed. It is zero for a small one.
 	due time.Time
+	// slow is whether that is too long for a statement to wait for.
+	slow bool
 }
 
-// Catalog surveys a small database again after any write, and a large one now and then, in the background.
+// Catalog surveys a small database again after any write, and a large one now and then: in the background, if it is slow.
 func (f *feed) Catalog(ctx context.Context) (*schema.Catalog, error) {
 	latest := f.latest.Load()
-	if latest == nil || latest.due.IsZero() {
+	if latest == nil || !latest.slow && time.Now().After(latest.due) {
 		return f.refresh(ctx)
 	}
 	if time.Now().After(latest.due) && f.refreshing.TryLock() {
@@ -81,12 +83,13 @@ func (f *feed) find(l *link, g *guide, earlier *findings) (_ *findings, err erro
 	}
 	found.survey, err = takeSurvey(l, g)
 	if found.keys > smallDatabase {
-		found.due = time.Now().Add(restPerSurvey * time.Since(found.taken))
+		took := time.Since(found.taken)
+		found.due, found.slow = time.Now().Add(restPerSurvey*took), took > time.Second
 	}
 	if err != nil && earlier != nil && !found.due.IsZero() {
 		// The database may have outgrown a statement's time, and must not then fail them all.
 		postponed := *earlier
-		postponed.due = found.due
+		postponed.due, postponed.slow = found.due, true
 		f.latest.CompareAndSwap(earlier, &postponed)
 	}
 	if err != nil {

@@ -1,10 +1,12 @@
 package redisfeed
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/fence"
@@ -81,7 +83,7 @@ func TestTwinsOfEveryKind(t *testing.T) {
 		"SELECT * FROM login", "SELECT value FROM login LIMIT 1", "SELECT _id FROM login", "SELECT score FROM board", "SELECT member FROM rank",
 		"SELECT group_concat(value) FROM queue", "SELECT * FROM tags", "SELECT * FROM vault", "SELECT pay FROM user",
 		"SELECT * FROM user WHERE (n, _id) IN (SELECT 5, 1 UNION SELECT 7, 2) AND _key IN (SELECT 'user:' || _id FROM tags)",
-		"SELECT * FROM user WHERE (_key, n) IN (SELECT 'user:2', '007' UNION SELECT 'user:1', 5)",
+		"SELECT _key FROM user WHERE (_key, _type) IN (SELECT 'user:2', 'hash' UNION SELECT 'user:1', 'hash')",
 	} {
 		if got, twin := askAs(t, one, tenant1, sql), askAs(t, other, tenant1, sql); got != twin || strings.Contains(got, "SECRET") || got == "" && !strings.Contains(sql, "vault") {
 			t.Errorf("%s\n got %s\ntwin %s", sql, got, twin)
@@ -129,6 +131,35 @@ func TestSchemaChanges(t *testing.T) {
 		expect(t, byHiding, "SELECT label FROM card", "red")
 		s.Run(t, "HSET card:2 pin 2\nSET lock:1 x")
 		expectSchema(t, byHiding, "card(label)")
+	}
+}
+
+func TestALargeDatabaseIsSurveyedAgainWhenDue(t *testing.T) {
+	s := start(t, "")
+	s.Loop(t, smallDatabase+1, `call('SET', 'k:' .. i, i)`)
+	a, err := parseAddress(s.DSN(), "")
+	must(t, err)
+	f := &feed{pool: pool{address: a}}
+	f.lifetime, f.stop = context.WithCancel(t.Context())
+	defer f.Close()
+	tables := func() int {
+		catalog, err := f.Catalog(t.Context())
+		must(t, err)
+		f.refreshing.Lock() // wait for the background
+		defer f.refreshing.Unlock()
+		return len(catalog.Tables)
+	}
+	tables()
+	for i, c := range []struct {
+		due  time.Duration
+		slow bool
+		want [2]int
+	}{{time.Hour, false, [2]int{1, 1}}, {-1, false, [2]int{3, 3}}, {-1, true, [2]int{3, 4}}} {
+		s.Run(t, fmt.Sprintf("SET new%d:1 x", i))
+		f.latest.Load().due, f.latest.Load().slow = time.Now().Add(c.due), c.slow
+		if got := [2]int{tables(), tables()}; got != c.want {
+			t.Errorf("%+v: got %v tables", c, got)
+		}
 	}
 }
 

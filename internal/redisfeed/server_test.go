@@ -113,6 +113,12 @@ func TestLogins(t *testing.T) {
 	})
 }
 
+func TestAnAtSignInAnOptionIsNoLogin(t *testing.T) {
+	if a, err := parseAddress("redis://cache:6380/2?password=a@b", ""); err != nil || a.host != "cache:6380" || a.password != "a@b" || a.database != 2 {
+		t.Errorf("got %+v, %v", a, err)
+	}
+}
+
 func TestBadDSNs(t *testing.T) {
 	for dsn, mention := range map[string]string{
 		"http://u:SECRET@host": "redis://", "redis://u:SECRET/0": "host or port", "redis://host/SECRET": "not a number", "redis://a:1,b:2": "host or port",

@@ -16,7 +16,7 @@ const (
 	// Of one prefix, mostExamined keys are looked at; but only fewestExamined once examinedInAll have been.
 	mostExamined, fewestExamined, examinedInAll = 100_000, 1000, 500_000
 	// The newest entries of each stream give its fields: many for a prefix's first few streams, then fewer.
-	firstStreams, manyEntries, fewEntries = 20, 1000, 10
+	firstStreams, manyEntries, fewEntries = 20, 500, 10
 )
 
 // kind is a type of key, as TYPE names it.
