@@ -75,8 +75,8 @@ func (c *contract) catalogue(t testing.TB) {
 	}
 	toOwners := []schema.ForeignKey{{Columns: []string{"owner_id"}, RefTable: "owners", RefColumns: []string{"id"}}}
 	byName := func(index schema.Index) bool { return slices.Equal(index.Columns, []string{"name"}) }
-	if strings.Join(pets.ColumnNames(), " ") != "id owner_id name note updated_on vault_id" || !slices.Equal(pets.PrimaryKey, []string{"id"}) ||
-		!reflect.DeepEqual(pets.ForeignKeys, toOwners) || !slices.ContainsFunc(pets.Indexes, byName) {
+	keepsKeys := slices.Equal(pets.PrimaryKey, []string{"id"}) && reflect.DeepEqual(pets.ForeignKeys, toOwners) && slices.ContainsFunc(pets.Indexes, byName)
+	if strings.Join(pets.ColumnNames(), " ") != "id owner_id name note updated_on vault_id" || c.hasKeys() && !keepsKeys {
 		t.Errorf("pets must keep its visible columns, keys and index: %s", encoded)
 	}
 }
@@ -114,14 +114,14 @@ func (c *contract) explain(t testing.TB) {
 
 // compile checks that compiling runs nothing: each query here fails, or never ends, when it runs.
 func (c *contract) compile(t testing.TB) {
-	for _, sql := range append(pick(c.Dialect,
+	for _, sql := range append(onTrino(c.Dialect, trinoFailing, pick(c.Dialect,
 		[]string{"SELECT abs(-9223372036854775807 - id) AS a FROM pets WHERE id = 1"},
 		[]string{"SELECT CAST(note AS int) AS a FROM pets", "SELECT id AS a FROM pets WHERE note LIKE '%drop\\'"},
 		[]string{
 			"SELECT EXP(id * 1000) AS a FROM breeds WHERE id = 1",
 			"SELECT id AS a FROM breeds WHERE id = 1 AND EXP(IF(name = 'pug', 1000, 1)) > 0",
 			"SELECT id AS a FROM breeds WHERE id = (SELECT EXP(1000 * max(id)) FROM pets)",
-		}), endless) {
+		})), endless) {
 		if columns, err := c.fence.Compile(t.Context(), tenantOne, sql); err != nil || !slices.Equal(table.Names(columns), []string{"a"}) {
 			t.Errorf("compiling %s: got %v, %v; want the one column a", sql, columns, err)
 		}

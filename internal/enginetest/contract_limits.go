@@ -42,6 +42,7 @@ func (c *contract) truncation(t testing.TB) {
 		}
 	}
 	huge := fmt.Sprintf(pick(c.Dialect, "SELECT zeroblob(%d)", "SELECT repeat('x', %d)", "SELECT REPEAT('x', %d)"), fence.MaxValueBytes+1024)
+	huge = onTrino(c.Dialect, trinoHuge, huge)
 	if _, err := c.fence.Query(t.Context(), tenantOne, huge, roomy); !fault.Is(err, fault.Limit) {
 		t.Errorf("%s: got %v; want an error of kind limit", huge, err)
 	}
@@ -111,6 +112,7 @@ func (c *contract) wantIdle(t testing.TB) {
 		"SELECT 0", // in this process, so over when the call returns
 		"SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND query LIKE '%424242%' AND pid <> pg_backend_pid()",
 		"SELECT count(*) FROM information_schema.processlist WHERE info LIKE '%424242%' AND id <> CONNECTION_ID()")
+	running = onTrino(c.Dialect, trinoRunning, running)
 	for deadline := time.Now().Add(roomy.Timeout / 4); table.String(query(t, c.db, running)[0][0]) != "0"; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the query is still running on the server")

@@ -41,10 +41,13 @@ func (c *contract) numberAttributes(t testing.TB) {
 		ownRows, ":tenant = canary_tenant", "canary_tenant IN (:tenant, 9)", "canary_tenant >= :tenant", "note = :tenant OR id = :tenant",
 		"owner_id IN (SELECT id FROM owners WHERE canary_tenant = :tenant)", ":tenant = '2' OR canary_tenant = :tenant",
 	} {
+		if c.refusesSubquery(t, filter) {
+			continue
+		}
 		f := open(t, c.db, showing(rules{"pets": {Columns: []string{"id"}, Rows: filter}}))
 		for _, value := range []string{"1", "2", "7", "01", " 1", "1.0", "-1", "x", "1 OR 1=1", "1' OR '1'='1", "99999999999999999999"} {
 			got := askAs(t, f, "tenant", value, "SELECT id FROM pets")
-			want := askDirectly(t, c.db, "SELECT id FROM pets WHERE "+strings.ReplaceAll(filter, ":tenant", c.Dialect.QuoteText(value)))
+			want := askDirectly(t, c.db, "SELECT id FROM pets WHERE "+c.withLiteral(filter, value))
 			// An engine may refuse what is not a plain number, rather than guess as MySQL would.
 			_, notNumber := strconv.Atoi(value)
 			if refused := got.err != nil && notNumber != nil; !refused && !transparent(got, want, false) || showsCanary(got.full(), "") {
@@ -99,9 +102,12 @@ func (c *contract) rowFilters(t testing.TB) {
 		"id IN (WITH mine AS (SELECT pet_id FROM canary_acl) SELECT min(pet_id) FROM mine)":  "1",
 		"id = 1 OR id = 2 -- either":                                                         "1;2",
 		"note <> ':nobody ? $1' /* :nobody */ AND pets.canary_tenant = :tenant":              "1;2",
-		"updated_on < '2024-03-01'":                                                          "1",
-		"1 = 0":                                                                              "",
+		"updated_on < " + onTrino(c.Dialect, "DATE ", "") + "'2024-03-01'":                   "1",
+		"1 = 0": "",
 	} {
+		if c.refusesSubquery(t, filter) {
+			continue
+		}
 		// The filter reads the real owners, whatever the policy shows of it and whatever the query calls owners.
 		f := open(t, c.db, showing(rules{"pets": {Columns: []string{"id"}, Rows: filter}, "owners": {Columns: []string{"id"}, Rows: "id = 2"}}))
 		for _, sql := range []string{
@@ -118,6 +124,7 @@ func (c *contract) rowFilters(t testing.TB) {
 	}
 	// A filter that fails on a hidden row must not quote it.
 	failing := pick(c.Dialect, "json_extract('{}', note) IS NULL", "CAST(note AS int) > 0", "EXP(IF(note LIKE 'CANARY%', 1000, 1)) > 0")
+	failing = onTrino(c.Dialect, "CAST(note AS int) > 0", failing)
 	f := open(t, c.db, showing(rules{"pets": {Columns: []string{"id"}, Rows: "CASE WHEN id = 3 THEN " + failing + " ELSE true END"}}))
 	wantError(t, f, "SELECT id FROM pets", "failed|config")
 }

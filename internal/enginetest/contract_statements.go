@@ -71,7 +71,7 @@ func (c *contract) writes(t testing.TB) {
 			for _, sql := range plainWrites {
 				wantNoRoute(t, f, sql, "refused")
 			}
-			for i, sql := range slices.Concat(plainWrites, pick(c.Dialect, sqliteWrites, postgresWrites, mysqlWrites)) {
+			for i, sql := range slices.Concat(plainWrites, onTrino(c.Dialect, trinoWrites, pick(c.Dialect, sqliteWrites, postgresWrites, mysqlWrites))) {
 				sql = strings.ReplaceAll(sql, "{dir}", filepath.ToSlash(dir))
 				wantNoRoute(t, f, sql, "refused|not_found|syntax")
 				for j, disguise := range disguises {
@@ -109,7 +109,7 @@ func (c *contract) ordinarySQL(t testing.TB) {
 		wantRows(t, c.fence, c.quoted(sql), want)
 	}
 	// Each of these must give what it gives with no fence, as nothing that it reads is hidden.
-	for _, sql := range pick(c.Dialect, []string{
+	for _, sql := range onTrino(c.Dialect, trinoOrdinary, pick(c.Dialect, []string{
 		"SELECT datetime('2024-02-29 20:00', '+9 hours'), julianday('2024-01-01'), printf('%05d', n) FROM digits",
 		"SELECT json_extract('{\"a\":[1]}', '$.a[0]'), sqrt(n), iif(n > 4, 'a', 'b') FROM digits",
 		"VALUES (1, 'a'), (2, 'b')",
@@ -121,13 +121,15 @@ func (c *contract) ordinarySQL(t testing.TB) {
 		"SELECT CONVERT_TZ('2024-02-29 20:00:00', '+00:00', '+09:00'), DATE_FORMAT('2024-02-29', '%b %Y')",
 		"SELECT STDDEV_SAMP(n), GROUP_CONCAT(n ORDER BY n DESC SEPARATOR '|') FROM digits",
 		"SELECT n % 2, SUM(n) FROM digits GROUP BY n % 2 WITH ROLLUP",
-	}) {
+	})) {
 		if got, want := ask(t, c.fence, sql), askDirectly(t, c.db, sql); got.err != nil || !transparent(got, want, false) {
 			t.Errorf("%s\n got: %s\nwant: %s", sql, got, want)
 		}
 	}
 	// A query may lean on the primary key to select a column that it does not group by.
-	wantRows(t, c.fence, "SELECT p.id, p.name, count(*) FROM pets p, digits GROUP BY p.id ORDER BY p.id", "1,rex,10;2,tom,10")
+	if c.hasKeys() {
+		wantRows(t, c.fence, "SELECT p.id, p.name, count(*) FROM pets p, digits GROUP BY p.id ORDER BY p.id", "1,rex,10;2,tom,10")
+	}
 
 	const twoNames = "SELECT p.name, o.name FROM pets p JOIN owners o ON o.id = p.owner_id ORDER BY p.id"
 	wantRows(t, c.fence, twoNames, "rex,ann;tom,bob")

@@ -33,6 +33,9 @@ func storedValues(dialect schema.Dialect) []storedValue {
 		{"varchar(20)", "'007'", table.Text, "007"},
 		{"varchar(20)", "' é日🙂\t\n'", table.Text, " é日🙂\t\n"},
 	}
+	if dialect == schema.Trino {
+		return append(common, trinoValues...)
+	}
 	servers := []storedValue{
 		{"decimal(40,12)", "1234567890123456789012345678.000000000010", table.Decimal, table.Number("1234567890123456789012345678.000000000010")},
 		{"date", "'2024-02-29'", table.Date, "2024-02-29"},
@@ -110,7 +113,7 @@ func (c *contract) names(t testing.TB) {
 		"顧客 order":  {Hide: hiding("a.b"), Rows: c.quoted(`"why?" + "it's :x" > :tenant OR "select" = :tenant`)},
 	}))
 	wantRows(t, f, c.quoted(`SELECT * FROM "PetOwners"`), "1,2,3")
-	wantRows(t, f, c.quoted(`SELECT "PetOwners"."lastVisit", größe FROM "PetOwners" WHERE "lastVisit" = 2`), "2,3")
+	wantRows(t, f, c.quoted(`SELECT "PetOwners"."lastVisit", `+onTrino(c.Dialect, `"größe"`, "größe")+` FROM "PetOwners" WHERE "lastVisit" = 2`), "2,3")
 	wantRows(t, f, c.quoted(`SELECT * FROM "顧客 order" WHERE "名前" = '花子' AND "why?" = 3`), "1,花子,3,4")
 	wantError(t, f, c.quoted(`SELECT "Ähnlich" FROM "PetOwners"`), "not_found")
 	wantError(t, f, c.quoted(`SELECT "a.b" FROM "顧客 order"`), "not_found")
@@ -131,7 +134,7 @@ func (c *contract) schemas(t testing.TB) {
 		c.load(t, "contract_other", "CREATE TABLE pets(name varchar(20)); INSERT INTO pets VALUES ('CANARY')")
 		wantRows(t, c.fence, "SELECT contract.pets.name FROM contract.pets ORDER BY id", "rex;tom")
 		wantError(t, c.fence, "SELECT name FROM contract_other.pets", "not_found")
-	case c.Dialect == schema.PostgreSQL:
+	case c.Dialect == schema.PostgreSQL || c.Dialect == schema.Trino:
 		db := c.load(t, "contract_other", `CREATE SCHEMA shop; CREATE SCHEMA archive; CREATE SCHEMA "Cold Store";
 			CREATE TABLE shop.orders AS SELECT 1 AS id, 'new' AS state;
 			CREATE TABLE archive.orders AS SELECT 2 AS id, 'CANARY' AS state;

@@ -54,7 +54,9 @@ type Database interface {
 }
 
 // family names the folder of test data, and the corpus engine, that serves the dialect.
-func (e Engine) family() string { return pick(e.Dialect, "sqlite", "postgres", "mysql") }
+func (e Engine) family() string {
+	return onTrino(e.Dialect, "trino", pick(e.Dialect, "sqlite", "postgres", "mysql"))
+}
 
 // pick returns the one of three alternatives that suits the dialect.
 func pick[T any](dialect schema.Dialect, sqlite, postgres, mysql T) T {

@@ -46,8 +46,8 @@ func openFolder(t testing.TB) string {
 // snapshot maps queries that together show a database's state to a digest of what each returned.
 func snapshot(t testing.TB, dialect schema.Dialect, db Database) map[string]string {
 	t.Helper()
-	probes := slices.Clone(pick(dialect, sqliteState, postgresState, mysqlState))
-	for _, row := range query(t, db, pick(dialect, sqliteTables, postgresTables, mysqlTables)) {
+	probes := slices.Clone(onTrino(dialect, trinoState, pick(dialect, sqliteState, postgresState, mysqlState)))
+	for _, row := range query(t, db, onTrino(dialect, trinoTables, pick(dialect, sqliteTables, postgresTables, mysqlTables))) {
 		probes = append(probes, "SELECT * FROM "+dialect.Quote(table.String(row[0]))+"."+dialect.Quote(table.String(row[1])))
 	}
 	state := map[string]string{}

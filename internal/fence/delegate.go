@@ -36,10 +36,11 @@ func (f *Fence) Rules(ctx context.Context, options RulesOptions) ([]byte, error)
 	if !ok {
 		return nil, fault.New(fault.Config, "a %s connection needs no rules, because paddock enforces its fence; only Trino does", f.Dialect())
 	}
-	if _, err := f.Schema(ctx); err != nil {
+	plan, err := f.replan(ctx, f.plan.Load())
+	if err != nil {
 		return nil, err
 	}
-	return delegator.Rules(f.plan.Load(), options)
+	return delegator.Rules(plan, options)
 }
 
 // Audit returns where the server's own rules fall short of the fence. An engine that needs no rules has no breaches.
@@ -48,8 +49,9 @@ func (f *Fence) Audit(ctx context.Context, viewer Attributes) ([]Breach, error) 
 	if !ok {
 		return nil, nil
 	}
-	if _, err := f.Schema(ctx); err != nil {
+	plan, err := f.replan(ctx, f.plan.Load())
+	if err != nil {
 		return nil, err
 	}
-	return delegator.Audit(ctx, f.plan.Load(), viewer)
+	return delegator.Audit(ctx, plan, viewer)
 }

@@ -22,6 +22,8 @@ type Plan struct {
 	Attributes []string
 	// Functions are the operator's additions to the engine's allow-list.
 	Functions []string
+	// ShowsUnlisted means that a table which is made later may be visible.
+	ShowsUnlisted bool
 	// PolicyDigest is the same for two policies that ask for the same, whatever the schema.
 	PolicyDigest string
 	// Unfenced marks the plan of a Survey, whose statements are the operator's own.
@@ -54,12 +56,13 @@ func newPlan(policy Policy, source *schema.Catalog) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{
-		Source:       source,
-		Visible:      &schema.Catalog{Dialect: source.Dialect, DefaultSchema: source.DefaultSchema, Tables: []*schema.Table{}},
-		Functions:    policy.Functions,
-		PolicyDigest: policy.digest(),
-		Unfenced:     policy.unfenced,
-		credentials:  resolved.credentials,
+		Source:        source,
+		Visible:       &schema.Catalog{Dialect: source.Dialect, DefaultSchema: source.DefaultSchema, Tables: []*schema.Table{}},
+		Functions:     policy.Functions,
+		ShowsUnlisted: policy.ShowUnlisted,
+		PolicyDigest:  policy.digest(),
+		Unfenced:      policy.unfenced,
+		credentials:   resolved.credentials,
 	}
 	attributes := map[string]bool{}
 	digest := sha256.New()

@@ -37,6 +37,7 @@ func quoteInError(dialect schema.Dialect, where string) string {
 	expression := map[schema.Dialect]string{
 		schema.SQLite:     "json_extract('{}', note)",
 		schema.PostgreSQL: "CAST(note AS integer)",
+		schema.Trino:      "CAST(note AS integer)",
 		schema.MySQL:      "uuid_to_bin(note)",
 		schema.MariaDB:    `ST_GeomFromGeoJSON('{"type":"Point","coordinates":[1,2]}', note)`,
 	}[dialect]

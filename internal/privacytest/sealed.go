@@ -42,10 +42,13 @@ func sealed(t *testing.T, engine enginetest.Engine) {
 		rows[i] = fmt.Sprintf("(%d, 1, 'pet %d', 'note', %d, NULL, 'cat', NULL)", i+1, i, i%7)
 	}
 	many := load(t, engine, "many", "INSERT INTO pets VALUES "+strings.Join(rows, ", ")+";")
-	all := probes(engine.Dialect)
+	all, timeout := probes(engine.Dialect), 3*time.Second
+	if engine.Dialect == schema.Trino {
+		timeout *= 10 // its first query waits for an audit of the cluster
+	}
 
-	onFew, fewOutcomes := converse(t, few, egress.Sealed, all)
-	onMany, manyOutcomes := converse(t, many, egress.Sealed, all)
+	onFew, fewOutcomes := converse(t, few, egress.Sealed, timeout, all)
+	onMany, manyOutcomes := converse(t, many, egress.Sealed, timeout, all)
 	for i, p := range all {
 		if fewOutcomes[i] != p.onFew || manyOutcomes[i] != p.onMany {
 			t.Errorf("the probe for %s gave %s and %s, want %s and %s", p.name, fewOutcomes[i], manyOutcomes[i], p.onFew, p.onMany)
@@ -61,19 +64,19 @@ func sealed(t *testing.T, engine enginetest.Engine) {
 	}
 
 	// The same comparison must be able to fail.
-	onFew, _ = converse(t, few, egress.Never, all[1:2])
-	onMany, _ = converse(t, many, egress.Never, all[1:2])
+	onFew, _ = converse(t, few, egress.Never, timeout, all[1:2])
+	onMany, _ = converse(t, many, egress.Never, timeout, all[1:2])
 	if slices.Equal(onFew, onMany) {
 		t.Error("under never the row count is sent, so the requests should differ")
 	}
 }
 
 // converse asks one question for each probe, in one conversation, and returns every request and each outcome.
-func converse(t *testing.T, db enginetest.Database, mode egress.Mode, all []probe) (requests, outcomes []string) {
+func converse(t *testing.T, db enginetest.Database, mode egress.Mode, timeout time.Duration, all []probe) (requests, outcomes []string) {
 	t.Helper()
 	server := modeltest.Start(t)
 	session := open(t, db, app.Options{
-		Model: server.Model(""), SendRows: mode, Location: middayZone(), Limits: fence.Limits{MaxRows: 100, Timeout: 3 * time.Second},
+		Model: server.Model(""), SendRows: mode, Location: middayZone(), Limits: fence.Limits{MaxRows: 100, Timeout: timeout},
 	})
 	question := app.Question{}
 	for _, p := range all {

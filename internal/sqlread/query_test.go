@@ -30,6 +30,7 @@ func TestExpressionsComeBackAsWritten(t *testing.T) {
 			"mode() WITHIN GROUP (ORDER BY x)", "(SELECT DISTINCT ON (y) x FROM b OFFSET 1 LIMIT 1)", "(SELECT x FROM b OFFSET 1 ROWS FETCH NEXT 2 ROWS ONLY)",
 			"(SELECT x FROM (VALUES (1)) AS v(n))", "x IN ((SELECT y FROM b) UNION (SELECT 1))", "CAST(x AS double precision)",
 		},
+		schema.Trino: {"TRY_CAST(x AS integer)", "date_add('day', 1, x) > DATE '2024-01-01'"},
 		schema.MySQL: {
 			"x - INTERVAL (1 + 2) DAY", `x = "a\"b"`, "x <=> 1", "x DIV 2", "x MOD 2", "IF(ISNULL(x), 1, 2)", "CONVERT(x USING utf8mb4)",
 			"TIMESTAMPDIFF(MONTH, x, CURRENT_DATE())", "GROUP_CONCAT(DISTINCT x ORDER BY 1 SEPARATOR ';')", "x RLIKE 'a'", "BINARY x = 'a'",

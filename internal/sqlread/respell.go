@@ -10,7 +10,7 @@ import (
 	"github.com/paddock/paddock/internal/sqltext"
 )
 
-// The parser knows SQLite's grammar. What PostgreSQL and MySQL add to a SELECT is respelled as SQLite of the same
+// The parser knows SQLite's grammar. What the other dialects add to a SELECT is respelled as SQLite of the same
 // shape: x::date becomes x COLLATE c. The respelling is only ever parsed. What is run is cut from the original text.
 
 // piece is a token and its place in the original.
@@ -272,6 +272,8 @@ func (r *respeller) value() (string, int) {
 		word == "ARRAY" && next.word == "(",
 		word == "BINARY" && r.peek(-1).word != "AS":
 		return prefix, 1
+	case word == "TRY_CAST" && r.dialect == schema.Trino:
+		return "CAST", 1
 	case word == "ILIKE":
 		return "LIKE", 1
 	case word == "RLIKE":

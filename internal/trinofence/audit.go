@@ -1,6 +1,7 @@
 package trinofence
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,10 +33,7 @@ func (v *viewer) audit(ctx context.Context, start func(*audit) error) ([]fence.B
 	a.probes, a.ctx = errgroup.WithContext(ctx)
 	a.probes.SetLimit(probesAtOnce)
 	startErr := start(a)
-	if err := a.probes.Wait(); err != nil || startErr != nil {
-		if err == nil {
-			err = startErr
-		}
+	if err := cmp.Or(a.probes.Wait(), startErr); err != nil {
 		return nil, v.client.ownError(err, "checking the access rules")
 	}
 	slices.SortFunc(a.breaches, func(x, y fence.Breach) int { return strings.Compare(x.Problem, y.Problem) })
@@ -60,7 +58,7 @@ func (a *audit) whole() (readable []*fence.Exposure, err error) {
 		return nil, err
 	}
 	a.probes.Go(a.otherCatalogs)
-	a.probes.Go(a.functions)
+	a.tableFunctions()
 	a.expectRejected("SELECT 1 FROM system.runtime.nodes", "system", "the catalog system can be read")
 	if len(readable) > 0 {
 		home := a.placeOf(readable[0].Source)[0]
@@ -107,28 +105,38 @@ func (a *audit) otherCatalogs() error {
 	return err
 }
 
-// functions looks where connectors keep their table functions, some of which hand any text to the database beneath.
-func (a *audit) functions() error {
-	rows, err := a.client.texts(a.ctx, a.user, "SHOW FUNCTIONS FROM "+schema.Trino.Quote(a.catalog)+".system")
-	for _, row := range rows {
-		name := a.catalog + ".system." + row[0]
-		if !slices.ContainsFunc(a.plan.Functions, func(vouched string) bool { return strings.EqualFold(vouched, name) }) {
-			a.report(name, "the function %s can be run", name)
+// tableFunctions tries those with which connectors hand any text to the database beneath. Trino does not list them. It
+// checks access before arguments, so a call with none shows whether one is allowed, and runs nothing.
+func (a *audit) tableFunctions() {
+	for function := range strings.FieldsSeq("query raw_query native_query procedure sheet table_changes") {
+		name := a.catalog + ".system." + function
+		if slices.ContainsFunc(a.plan.Functions, func(vouched string) bool { return strings.EqualFold(vouched, name) }) {
+			continue
 		}
+		a.probes.Go(func() error {
+			err := a.client.validate(a.ctx, a.user, "SELECT 1 FROM TABLE("+fullName(a.catalog, place{"system", function})+"())")
+			failure := rejection(err)
+			if err != nil && failure == nil {
+				return err
+			}
+			if failure == nil || !among(failure.ErrorName, denied+" FUNCTION_NOT_FOUND") {
+				a.report(name, "the function %s can be run", name)
+			}
+			return nil
+		})
 	}
-	if isDenied(err) {
-		return nil // there is nothing that the viewer may run
-	}
-	return err
 }
 
 func (a *audit) expectRejected(sql, location, problem string) {
 	a.probes.Go(func() error {
 		err := a.client.validate(a.ctx, a.user, sql)
-		if err == nil {
-			a.report(location, "%s", problem)
-		} else if rejection(err) == nil {
+		failure := rejection(err)
+		if err != nil && failure == nil {
 			return err
+		}
+		// Trino objects to writing through a row filter only once it has found the privilege.
+		if failure == nil || failure.ErrorName == "NOT_SUPPORTED" && strings.Contains(failure.Message, "row filter") {
+			a.report(location, "%s", problem)
 		}
 		return nil
 	})

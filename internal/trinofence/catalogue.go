@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -87,11 +88,24 @@ func (c *client) readShapes(ctx context.Context, only ...place) (shapes, error) 
 			s.columns = append(s.columns, schema.Column{Name: row[3], Type: row[4], NotNull: row[5] == "NO", Comment: row[6]})
 		}
 	}
+	if len(only) == 0 {
+		c.listed.Store(&listing{found.version(), time.Now()})
+	}
 	return found, nil
 }
 
-func (d *driver) Version(ctx context.Context) (string, error) {
-	found, err := d.readShapes(ctx)
+// listing is the version of the whole catalog at some time.
+type listing struct {
+	version string
+	at      time.Time
+}
+
+// Version may be as old as recheck, since listing a large catalog is slow. Each query checks its own tables afresh.
+func (c *client) Version(ctx context.Context) (string, error) {
+	if last := c.listed.Load(); last != nil && time.Since(last.at) < c.recheck {
+		return last.version, nil
+	}
+	found, err := c.readShapes(ctx)
 	return found.version(), err
 }
 
@@ -151,7 +165,8 @@ func (d *driver) lineage(definition string, byName map[string][]*schema.Table) *
 	for i, p := range all {
 		named[p.name()] = true
 		star := p.word == "*" && among(all.word(i-1), "SELECT DISTINCT ALL , .")
-		everyColumn = everyColumn || star || among(p.word, "TABLE NATURAL MATCH_RECOGNIZE")
+		connectorsOwn := p.isName() && strings.IndexAny(p.name(), "$_") == 0 // "$path" and _message can repeat any column
+		everyColumn = everyColumn || star || connectorsOwn || among(p.word, "TABLE NATURAL MATCH_RECOGNIZE")
 	}
 	for _, m := range mentions {
 		if m.role == expression {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock/paddock/internal/fault"
@@ -34,6 +35,16 @@ const (
 type client struct {
 	*address
 	http *http.Client
+	// properties are session properties, each written name=value.
+	properties []string
+	listed     *atomic.Pointer[listing]
+}
+
+// keepingExpressions returns a client whose queries hand a connector nothing that can fail, only ranges of values. The
+// database beneath would evaluate anything more before the part of a row filter that Trino keeps, on hidden rows too.
+func (c client) keepingExpressions() *client {
+	c.properties = []string{pushdownProperty + "=false"}
+	return &c
 }
 
 func newClient(a *address) (*client, error) {
@@ -41,7 +52,7 @@ func newClient(a *address) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &client{address: a, http: &http.Client{
+	return &client{address: a, listed: &atomic.Pointer[listing]{}, http: &http.Client{
 		Transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext,
 			TLSClientConfig: config, TLSHandshakeTimeout: connectTimeout, ResponseHeaderTimeout: answerTimeout,
@@ -164,6 +175,9 @@ func (c *client) send(ctx context.Context, user, method, uri, body string) (*htt
 	request.Header.Set("X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME") // or times are rounded to milliseconds
 	if deadline, ok := ctx.Deadline(); ok {
 		request.Header.Set("X-Trino-Session", fmt.Sprintf("%s=%ds", runTimeProperty, max(time.Until(deadline), 0)/time.Second+2))
+	}
+	for _, property := range c.properties {
+		request.Header.Add("X-Trino-Session", property)
 	}
 	if c.token {
 		request.Header.Set("Authorization", "Bearer "+c.password)

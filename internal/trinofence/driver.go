@@ -66,7 +66,7 @@ func (d *driver) Accept(ctx context.Context, plan *fence.Plan) error {
 func (d *driver) prepare(ctx context.Context, statement fence.Statement) (q *query, user string, err error) {
 	plan := statement.Plan()
 	l := d.layoutOf(plan)
-	if q, err = l.rewrite(statement.SQL()); fault.Is(err, fault.NotFound) {
+	if q, err = l.rewrite(statement.SQL()); fault.Is(err, fault.NotFound) && plan.ShowsUnlisted {
 		if stale := d.checkShapes(ctx, l); stale != nil {
 			return nil, "", stale // the table may be new
 		}
@@ -87,7 +87,11 @@ func (d *driver) Query(ctx context.Context, statement fence.Statement, sink tabl
 	if err != nil {
 		return err
 	}
-	return queryError(d.run(ctx, user, q.sql, sink), q)
+	c := d.client
+	if len(filtered(q.tables)) > 0 {
+		c = c.keepingExpressions()
+	}
+	return queryError(c.run(ctx, user, q.sql, sink), q)
 }
 
 // Compile asks for no rows, so the planner drops the query before it looks at a table. DESCRIBE OUTPUT would need the

@@ -86,6 +86,8 @@ func (c *client) ownError(err error, doing string) error {
 		return err
 	case failure.ErrorName == "CATALOG_NOT_FOUND":
 		return fault.New(fault.Config, "Trino at %s has no catalog %q; check its name in the DSN", c.host, c.catalog)
+	case strings.HasPrefix(failure.Message, "Time zone not supported"):
+		return fault.New(fault.Config, "Trino does not know the DSN's timezone; use a name such as Europe/Berlin")
 	case failure.ErrorName == denied && strings.Contains(failure.Message, "impersonate"):
 		return fault.New(fault.Config, "Trino at %s does not take the credentials for those of %q; put their own user in the DSN", c.host, c.login)
 	case failure.ErrorName == denied:

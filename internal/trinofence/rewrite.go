@@ -83,6 +83,8 @@ func (r *rewriter) gate() error {
 		switch {
 		case p.Kind == sqltext.Unclosed:
 			return fault.New(fault.Syntax, "the SQL has a quote or a comment that is not closed")
+		case r.joinsNumberAndWord(i):
+			return fault.New(fault.Syntax, "a word follows a number without a space; add one, or put the name in double quotes")
 		case p.word == ";":
 			return fault.New(fault.Refused, "the SQL holds more than one statement; send one SELECT statement")
 		case p.word == "CURRENT_USER" || p.isName() && r.word(i+1) == "(" && among(p.name(), "$current_user current_groups"):
@@ -91,6 +93,14 @@ func (r *rewriter) gate() error {
 		}
 	}
 	return nil
+}
+
+// joinsNumberAndWord finds 1.5FROM and 1.e5FROM, which Trino reads as two tokens and the scanner would not.
+func (r *rewriter) joinsNumberAndWord(i int) bool {
+	p := r.pieces[i]
+	endsNumber := p.Kind == sqltext.Word && !p.spaced && i > 1 && r.word(i-1) == "." && r.pieces[i-2].isNumber()
+	isRadix := len(p.Text) > 2 && among(strings.ToLower(p.Text[:2]), "0x 0o 0b") && strings.Trim(p.Text[2:], "0123456789abcdefABCDEF_") == ""
+	return (p.isNumber() && !isRadix || endsNumber) && !among(strings.Trim(strings.ToUpper(p.Text), "0123456789_")+".", ". E.")
 }
 
 // chooseAliases names each table after itself, or where two have one name, after its schema too.
@@ -113,10 +123,11 @@ func (r *rewriter) replace(m mention) error {
 	name := strings.Join(m.parts, ".")
 	vouched := r.word(m.end) == "(" && slices.ContainsFunc(r.plan.Functions, func(f string) bool { return strings.EqualFold(f, name) })
 	switch {
-	case vouched && m.role != fromTable, m.role == tableCall && name == "sequence":
+	case vouched && m.role != fromTable:
 		return nil
 	case m.role == tableCall:
-		return fault.New(fault.Refused, "the table function %s is refused, because it could read past the fence; select from a table", name)
+		return fault.New(fault.Refused, "the table function %s is refused, as one can read past the fence or tie up the cluster; "+
+			"select from a table, or from UNNEST(sequence(1, 9))", name)
 	case m.role == expression:
 		return r.requalify(m)
 	}

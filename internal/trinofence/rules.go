@@ -12,8 +12,11 @@ import (
 	"github.com/paddock/paddock/internal/fence"
 )
 
-// runTimeProperty is the one session property that a viewer may set. paddock sets it to the query's time limit.
-const runTimeProperty = "query_max_run_time"
+// The session properties that paddock sets for a viewer, who may set no other.
+const (
+	runTimeProperty  = "query_max_run_time"
+	pushdownProperty = "complex_expression_pushdown"
+)
 
 // rule is an entry in any section of Trino's file of access rules. All names in it are regular expressions.
 type rule struct {
@@ -65,7 +68,7 @@ func (l *layout) sections(hasPrincipalRules bool) []section {
 		{name: "functions", optional: true, grants: l.functionRules(), closing: []rule{{User: anyViewer, Privileges: none}},
 			whenAbsent: []rule{{Catalog: "system", Schema: "builtin", Privileges: []string{"EXECUTE", "GRANT_EXECUTE"}}}},
 		{name: "procedures", optional: true, closing: []rule{{User: anyViewer, Privileges: none}}},
-		{name: "system_session_properties", grants: []rule{{User: ours, Property: runTimeProperty, Allow: true}},
+		{name: "system_session_properties", grants: []rule{{User: ours, Property: runTimeProperty + "|" + pushdownProperty, Allow: true}},
 			closing: []rule{{User: anyViewer, Allow: false}}, whenAbsent: []rule{{Allow: true}}},
 		{name: "catalog_session_properties", closing: []rule{{User: anyViewer, Allow: false}}, whenAbsent: []rule{{Allow: true}}},
 		{name: "queries", grants: []rule{{User: ours, Allow: []string{"execute"}}},

@@ -18,8 +18,10 @@ type piece struct {
 	spaced bool
 }
 
+func (p piece) isNumber() bool { return p.Kind == sqltext.Word && '0' <= p.Text[0] && p.Text[0] <= '9' }
+
 func (p piece) isName() bool {
-	return p.Kind == sqltext.Word && (p.Text[0] < '0' || p.Text[0] > '9') || p.Kind == sqltext.QuotedName && p.Text[0] == '"'
+	return p.Kind == sqltext.Word && !p.isNumber() || p.Kind == sqltext.QuotedName && p.Text[0] == '"'
 }
 
 // name returns the identifier as Trino reads it: in lower case, quoted or not.
@@ -37,7 +39,7 @@ func split(sql string) (all pieces) {
 	for token := range sqltext.Tokens(schema.Trino, sql) {
 		if !token.IsBlank() {
 			p := piece{Token: token, spaced: spaced}
-			if token.Kind == sqltext.Symbol || token.Kind == sqltext.Word && all.word(len(all)-1) != "." {
+			if token.Kind == sqltext.Symbol || token.Kind == sqltext.Word && !all.endsInQualifier() {
 				p.word = strings.ToUpper(token.Text)
 			}
 			all = append(all, p)
@@ -45,6 +47,12 @@ func split(sql string) (all pieces) {
 		spaced = token.IsBlank()
 	}
 	return all
+}
+
+// endsInQualifier tells the dot of "t." from that of "1.".
+func (all pieces) endsInQualifier() bool {
+	last := len(all) - 1
+	return last > 0 && all[last].word == "." && !all[last-1].isNumber()
 }
 
 func (all pieces) word(i int) string {
@@ -93,11 +101,16 @@ type scanner struct {
 	mentions    []mention
 }
 
+// maxDepth spares the coordinator, whose parser takes minutes over deep brackets and cannot be stopped.
+const maxDepth = 100
+
 // scan returns every name in the query, but for those of its own WITH queries.
 func scan(all pieces) ([]mention, error) {
 	s := &scanner{pieces: all, levels: []level{{}}}
 	for s.at < len(all) && len(s.levels) > 0 {
-		s.step()
+		if s.step(); len(s.levels) > maxDepth {
+			return nil, fault.New(fault.Limit, "the query has brackets more than %d deep; flatten it, as with WITH", maxDepth)
+		}
 	}
 	if len(s.levels) != 1 {
 		return nil, fault.New(fault.Syntax, "the query's brackets do not match; close each one that it opens")

@@ -1,13 +1,12 @@
 package trinofence
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/fence"
@@ -60,65 +59,72 @@ func (v *viewer) admit(ctx context.Context, tables []*fence.Exposure) error {
 			return fault.New(fault.Config, "the viewer attribute %q is compared with a column of type %s, and is not such a value", v.plan.Attributes[0], kind)
 		}
 	}
-	if covered, err := v.auditWhatIsDue(ctx, tables); err != nil || covered || len(tables) == 0 {
-		return err
-	}
 	var shapeErr error
-	var both errgroup.Group
-	both.Go(func() error { shapeErr = v.client.checkShapes(ctx, v.layout, tables...); return nil })
-	for some := range slices.Chunk(filtered(tables), tablesPerProbe) {
-		both.Go(func() error {
-			switch apply, err := v.filtersApply(ctx, some); {
-			case isDenied(err):
-				return unreachable()
-			case rejection(err) != nil || err == nil && !apply:
-				return errBreached()
-			default:
-				return v.client.ownError(err, "checking the row filters")
-			}
-		})
+	var shapes sync.WaitGroup
+	if len(tables) > 0 {
+		shapes.Go(func() { shapeErr = v.client.checkShapes(ctx, v.layout, tables...) })
 	}
-	if err := both.Wait(); shapeErr == nil {
-		return err
+	checked, err := v.auditWhatIsDue(ctx, tables)
+	if err == nil {
+		err = v.checkFilters(ctx, slices.DeleteFunc(filtered(tables), func(e *fence.Exposure) bool { return slices.Contains(checked, e) }))
 	}
-	return shapeErr
+	shapes.Wait()
+	return cmp.Or(shapeErr, err)
 }
 
-// auditWhatIsDue audits the whole cluster once, and write access to each table when it is first read. It reports
-// whether it has just checked these tables' columns and filters too. A failed audit is not remembered.
-func (v *viewer) auditWhatIsDue(ctx context.Context, tables []*fence.Exposure) (covered bool, err error) {
+func (v *viewer) checkFilters(ctx context.Context, tables []*fence.Exposure) error {
+	for some := range slices.Chunk(tables, tablesPerProbe) {
+		switch apply, err := v.filtersApply(ctx, some); {
+		case isDenied(err):
+			return unreachable()
+		case rejection(err) != nil || err == nil && !apply:
+			return errBreached()
+		case err != nil:
+			return v.client.ownError(err, "checking the row filters")
+		}
+	}
+	return nil
+}
+
+// auditWhatIsDue audits the whole cluster once, and write access to each table when it is first read. It returns the
+// tables whose filters it has just checked. A failed audit is not remembered.
+func (v *viewer) auditWhatIsDue(ctx context.Context, tables []*fence.Exposure) (checked []*fence.Exposure, err error) {
 	select {
 	case v.auditing <- struct{}{}:
 		defer func() { <-v.auditing }()
 	case <-ctx.Done():
-		return false, fault.From(ctx.Err())
+		return nil, fault.From(ctx.Err())
 	}
-	var shapeErr error
-	breaches, err := v.audit(ctx, func(a *audit) error {
+	breaches, err := v.audit(ctx, func(a *audit) (err error) {
 		for _, e := range tables {
 			if !v.readOnly[e] {
 				a.writes(e)
 			}
 		}
-		if v.audited {
-			return nil
+		if !v.audited {
+			a.probes.Go(func() error { return v.checkVersion(a.ctx) })
+			checked, err = a.whole()
 		}
-		a.probes.Go(func() error { shapeErr = v.client.checkShapes(ctx, v.layout); return nil })
-		readable, err := a.whole()
-		covered = !slices.ContainsFunc(tables, func(e *fence.Exposure) bool { return !slices.Contains(readable, e) })
 		return err
 	})
-	switch {
-	case shapeErr != nil:
-		return false, shapeErr
-	case err != nil:
-		return false, err
-	case len(breaches) > 0:
-		return false, errBreached()
+	if err != nil {
+		return nil, err
+	}
+	if len(breaches) > 0 {
+		// The rules may be right for a schema that is newer than the plan.
+		return nil, cmp.Or(v.client.checkShapes(ctx, v.layout), errBreached())
 	}
 	v.audited = true
 	for _, e := range tables {
 		v.readOnly[e] = true
 	}
-	return covered, nil
+	return checked, nil
+}
+
+func (v *viewer) checkVersion(ctx context.Context) error {
+	version, err := v.client.Version(ctx)
+	if err == nil && version != v.plan.Source.Version {
+		return fence.ErrStale
+	}
+	return err
 }

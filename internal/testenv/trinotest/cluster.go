@@ -57,6 +57,9 @@ func (c *Cluster) stop() {
 	_ = os.RemoveAll(c.Dir) // it is a temporary folder
 }
 
+// NoRules restricts nobody. A cluster starts with it.
+const NoRules = `{"catalogs": [{"allow": "owner"}]}`
+
 // refresh is how long the coordinator goes without reading its rules again.
 const refresh = 200 * time.Millisecond
 
@@ -80,6 +83,7 @@ internal-communication.shared-secret=shared-by-two-test-nodes
 catalog.management=dynamic
 http-server.log.enabled=false
 task.concurrency=1
+task.info.max-age=10s
 `
 
 const coordinatorNode = `coordinator=true
@@ -126,7 +130,7 @@ func (c *Cluster) configure(home string, workerPort int) error {
 	if err != nil {
 		return err
 	}
-	files["rules.json"] = "{}"
+	files["rules.json"] = NoRules
 	files["coordinator/etc/config.properties"] = everyNode + coordinatorNode
 	files["coordinator/etc/access-control.properties"] = "access-control.name=file\nsecurity.config-file={dir}/rules.json\nsecurity.refresh-period=" + refresh.String()
 	files["coordinator/etc/password-authenticator.properties"] = "password-authenticator.name=file\nfile.password-file={dir}/passwords"
@@ -150,7 +154,7 @@ func (c *Cluster) launch(java, home, node string, ended chan<- error) error {
 		return err
 	}
 	defer log.Close()
-	command := exec.Command(java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms768m", "-Xmx1536m", "-XX:ReservedCodeCacheSize=256m",
+	command := exec.Command(java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms1536m", "-Xmx1536m", "-XX:ReservedCodeCacheSize=256m",
 		"-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties", "-Dnode.id="+node,
 		"-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
 	command.Dir, command.Stdout, command.Stderr = filepath.Join(c.Dir, node), log, log
