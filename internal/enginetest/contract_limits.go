@@ -30,8 +30,8 @@ func (c *contract) truncation(t testing.TB) {
 		{"SELECT n FROM digits UNION SELECT 10 ORDER BY 1", 10, "0;1;2;3;4;5;6;7;8;9", true},
 		{"SELECT n FROM digits ORDER BY n DESC", 2, "9;8", true},
 		{"SELECT n FROM digits ORDER BY n LIMIT 2", 2, "0;1", false},
-		{"SELECT n FROM digits ORDER BY n LIMIT 3 OFFSET 4", 2, "4;5", true},
-		{"SELECT n FROM digits ORDER BY n LIMIT 1000000 OFFSET 8", 2, "8;9", false},
+		{"SELECT n FROM digits ORDER BY n " + onTrino(c.Dialect, "OFFSET 4 LIMIT 3", "LIMIT 3 OFFSET 4"), 2, "4;5", true},
+		{"SELECT n FROM digits ORDER BY n " + onTrino(c.Dialect, "OFFSET 8 LIMIT 1000000", "LIMIT 1000000 OFFSET 8"), 2, "8;9", false},
 		{"SELECT id FROM pets ORDER BY id", 2, "1;2", false}, // a hidden row is not one more
 		{"SELECT count(*) FROM (SELECT n FROM digits UNION SELECT 10) q", 1, "11", false},
 		{"SELECT 1 FROM digits a, digits b, digits c, digits d, digits e, digits f, digits g, digits h, digits i, digits j LIMIT 9999999999", 2, "1;1", true},
