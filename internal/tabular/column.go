@@ -33,11 +33,12 @@ type column struct {
 	nulls    []string
 	from1904 bool
 
-	filled   int
-	classes  [classCount]tally
-	measured int
-	numbers  numberProfile
-	dates    dateProfile
+	filled  int
+	classes [classCount]tally
+	// measured values are a number and then a word, and annotated ones a date and then something that is no known time.
+	measured, annotated int
+	numbers             numberProfile
+	dates               dateProfile
 
 	mark                                  byte
 	order                                 order
@@ -52,6 +53,9 @@ type numberProfile struct {
 	unit             string
 	otherUnit, huge  tally
 	bracketed        tally
+	// amounts is set once a value is negative or has a fraction, which codes do not. bare values have no unit, and are not 0.
+	amounts bool
+	bare    tally
 	// spaced values have plain spaces between their digits, and unlike ones a different length from the first.
 	spaced, unlike, length int
 	// serials could be the days of this half century, as a spreadsheet counts them.
@@ -170,8 +174,10 @@ func (c *column) classify(value cell, text string, row int) class {
 	if clock, ok := scanClock(text); ok && !clock.plain {
 		return clockClass
 	}
-	if amount, unit, ok := strings.Cut(text, " "); ok && len(unit) <= 5 {
-		if _, ok := scanNumber(amount); ok {
+	if first, rest, ok := strings.Cut(text, " "); ok {
+		if _, ok := scanDate(first); ok {
+			c.annotated++
+		} else if _, ok := scanNumber(first); ok && len(rest) <= 5 {
 			c.measured++
 		}
 	}
@@ -202,6 +208,10 @@ func (p *numberProfile) observe(n *numeral, row int) {
 	if p.unit = cmp.Or(p.unit, n.unit); n.unit != "" && n.unit != p.unit {
 		p.otherUnit.add(row)
 	}
+	if n.unit == "" && n.digits != 0 {
+		p.bare.add(row)
+	}
+	p.amounts = p.amounts || n.negative || n.lastMark != 0 && n.afterMark != 3
 	if n.bracketed {
 		p.bracketed.add(row)
 	}

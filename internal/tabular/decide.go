@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,17 +65,23 @@ func (s *sheet) infer(c *column) Type {
 	if found == Date && c.dates.timed > 0 {
 		found = Timestamp
 	}
-	switch n := &c.numbers; {
+	switch n, codes := &c.numbers, c.classes[codeClass]; {
 	case all > 0 && c.measured == all:
 		s.noticeOn(c, 0, "column %s is text, because its numbers have units; %s confirms that", quote(c.Name), s.typeFlag(c, Text))
+	case all > 0 && c.annotated == all:
+		s.noticeOn(c, 0, "column %s is text, and may not sort by time, because what follows its dates is no known time or zone; %s confirms that",
+			quote(c.Name), s.typeFlag(c, Text))
+	case codes.any() && n.amounts && codes.count+c.classes[numberClass].count == all:
+		s.noticeOn(c, codes.first, "this is written like a code, as with a leading zero, so column %s is text, and will not add up or sort as numbers would; "+
+			"%s makes them numbers, and %s confirms that", quote(c.Name), s.typeFlag(c, Real), s.typeFlag(c, Text))
 	case all == 0 || found == "":
 	case c.classes[commonest].count < all:
 		s.noticeMixed(c, commonest, found)
 	case found == Real && (n.huge.any() || n.spaced == all && n.unlike == 0):
 		s.noticeOn(c, n.huge.first, "column %s is text, because its digits look like codes; %s confirms that, and %s makes them numbers",
 			quote(c.Name), s.typeFlag(c, Text), s.typeFlag(c, Real))
-	case found == Real && n.otherUnit.any():
-		s.noticeOn(c, n.otherUnit.first, "column %s is text, because its amounts are in more than one unit; %s confirms that", quote(c.Name), s.typeFlag(c, Text))
+	case found == Real && (n.otherUnit.any() || n.unit == "%" && n.bare.any()):
+		s.noticeOn(c, cmp.Or(n.otherUnit.first, n.bare.first), "column %s is text, because its amounts are in more than one unit; %s confirms that", quote(c.Name), s.typeFlag(c, Text))
 	case found == Timestamp && c.dates.zoned == all:
 		return TimestampTZ
 	case found == Timestamp && c.dates.zoned > 0:
@@ -92,7 +99,7 @@ func (s *sheet) noticeMixed(c *column, commonest class, found Type) {
 			odd = others
 		}
 	}
-	wholeCodes := commonest == numberClass && c.classes[codeClass].any() && !(c.numbers.fraction[0] && c.numbers.fraction[1])
+	wholeCodes := commonest == numberClass && c.classes[codeClass].any() && !c.numbers.amounts
 	if found == JSON || wholeCodes {
 		return
 	}
@@ -156,10 +163,12 @@ func (s *sheet) decideMark(c *column, proven [2]bool) (int, error) {
 			s.remark(c, "numbers are read with a decimal comma; %s confirms that", s.flag("decimal=comma"))
 		}
 		return comma, nil
-	case n.needs[point].any(), doubt == 0, proven[point] && !proven[comma]:
+	case n.needs[point].any(), doubt == 0:
 		return point, nil
+	case proven[point] && !proven[comma]:
+		return s.borrowMark(c, point), nil
 	case proven[comma] && !proven[point] && s.usualMark == 0:
-		return comma, nil
+		return s.borrowMark(c, comma), nil
 	case proven[comma], s.delimiter == ';', s.delimiter != ',' && n.ambiguous[comma].any():
 		return 0, s.refuse(doubt, "column %s is ambiguous, since 1,234 and 1.234 can each be a thousand or a fraction; name the decimal mark with %s", quote(c.Name), either)
 	case s.usualMark == 0 || n.ambiguous[comma].any():
@@ -169,10 +178,24 @@ func (s *sheet) decideMark(c *column, proven [2]bool) (int, error) {
 	return point, nil
 }
 
+// borrowMark takes the mark that another column shows. That may hold versions or lists, so it is said unless the
+// delimiter agrees.
+func (s *sheet) borrowMark(c *column, mark int) int {
+	if (marks[mark] == ',') != (s.delimiter == ';') {
+		s.remark(c, "numbers are read with a decimal %s, as those of another column are; %s confirms that, and %s swaps the marks",
+			markNames[mark], s.flag("decimal=%s", markNames[mark]), s.flag("decimal=%s", markNames[1-mark]))
+	}
+	return mark
+}
+
 func (s *sheet) decideOrder(c *column, proven order) error {
-	d := &c.dates
+	d, confirm := &c.dates, s.typeFlag(c, map[bool]Type{true: Date, false: Timestamp}[c.Type == Date])
+	if s.unit == "row" && c.TypeFromData && d.unfixed > 0 && d.unfixed < c.valueCount() {
+		s.noticeOn(c, 0, "column %s has dates as text among real ones, as when a spreadsheet has swapped the day and the month of the others; "+
+			"check those, and confirm with %s", quote(c.Name), confirm)
+	}
 	if d.shortYears.any() && c.TypeFromData {
-		s.noticeOn(c, d.shortYears.first, "years of two digits in column %s are read as 1969 to 2068; %s confirms that", quote(c.Name), s.typeFlag(c, map[bool]Type{true: Date, false: Timestamp}[c.Type == Date]))
+		s.noticeOn(c, d.shortYears.first, "years of two digits in column %s are read as 1969 to 2068; %s confirms that", quote(c.Name), confirm)
 	}
 	for o, name := range orderNames {
 		if s.Settings.Dates != name {

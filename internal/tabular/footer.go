@@ -68,13 +68,19 @@ func isTotalLabel(text string) bool {
 		return false
 	}
 	text = strings.TrimRight(text, ": ")
-	for _, label := range [...]string{"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtergebnis", "insgesamt",
-		"totaal", "totale", "totalt", "total général", "total general", "suma", "summa", "итого", "合計", "合计", "总计"} {
+	for _, label := range [...]string{"total", "totals", "grand total", "subtotal", "sub-total", "sum", "summe", "gesamt", "gesamtergebnis",
+		"zwischensumme", "insgesamt", "totaal", "totale", "totalt", "total général", "total general", "suma", "summa", "итого", "合計", "合计", "总计"} {
 		if len(label) == len(text) && strings.EqualFold(label, text) {
 			return true
 		}
 	}
 	return false
+}
+
+// isSubtotalLabel also knows a label that names its group, as pivot tables and ledgers write one.
+func isSubtotalLabel(c cell) bool {
+	first, _, several := strings.Cut(c.text, " ")
+	return isTotalLabel(first) || several && (isTotalLabel(c.text) || strings.HasSuffix(c.text, " Total") || strings.HasSuffix(c.text, " Ergebnis"))
 }
 
 // lastRowSums reports whether most numbers of the last row of data are the sums of those above.

@@ -125,7 +125,7 @@ func (g *gridReader) take(r row) error {
 		}
 		return g.refuseUneven(r)
 	}
-	if label := r.cells[r.first()].text; len(g.columns) > 1 && (isTotalLabel(label) || strings.HasSuffix(label, " Total")) {
+	if labels := r.cells[r.first():]; len(g.columns) > 1 && slices.ContainsFunc(labels[:min(len(labels), 3)], isSubtotalLabel) {
 		g.subtotals.add(r.number)
 	}
 	for len(g.columns) < len(r.cells) {
@@ -142,8 +142,8 @@ func (g *gridReader) take(r row) error {
 func (g *gridReader) refuseUneven(r row) error {
 	remedy := "put quotes around a value that holds the delimiter"
 	if len(r.cells) < g.width {
-		remedy = "use " + g.flag("bad_rows=pad") + " if its last fields are just empty"
-	} else if g.width == 1 {
+		remedy = "use " + g.flag("bad_rows=pad") + " if its last fields are just empty, " + g.flag("footer=1") + " if it is a closing line"
+	} else if g.width == 1 || !hasTyped(r) {
 		remedy += ", use " + g.flag("header=%d", r.number) + " if the table starts here"
 	}
 	return g.refuse(r.number, "it has %s where the table has %d, so its values may be in the wrong columns; %s, or leave such lines out with %s",

@@ -70,7 +70,7 @@ func (s *sheet) guessLayout(sample []row) *layout {
 		s.notice(top.number, "this looks like data, so the columns are named a, b, c and so on; %s confirms that, and %s makes it the header",
 			s.flag("header=none"), s.flag("header=%d", top.number))
 		return &layout{first: top.number, width: len(top.cells)}
-	case data:
+	case data, !names && hasOneYear(top, rest):
 		s.notice(top.number, "this is taken for the header, though some of it looks like data; %s confirms that, and %s makes it data",
 			s.flag("header=%d", top.number), s.flag("header=none"))
 	}
@@ -144,10 +144,28 @@ func (s *sheet) isTitle(r row, rest []row, fullest, usual int) bool {
 		if next.filled() > filled {
 			names, data := weighHeader(next, rest[i+1:])
 			_, isData := weighHeader(r, rest)
-			return names && !data && !isData && (filled < next.filled()-1 || hasTyped(r) || next.number > r.number+i+1 || s.delimiter != 0 && len(r.cells) < usual)
+			return i == 0 && namesGaps(r, next, rest[1:]) || names && !data && !isData && (filled < next.filled()-1 || hasTyped(r) || next.number > r.number+i+1 || s.delimiter != 0 && len(r.cells) < usual)
 		}
 	}
 	return false
+}
+
+// namesGaps reports whether the next row names several columns of values, one of which the row leaves unnamed.
+func namesGaps(r, next row, below []row) bool {
+	named, gap := map[string]bool{}, false
+	for i, c := range next.cells {
+		if looks(c) == likeWords && commonestLook(below, i) > likeWords {
+			named[c.text], gap = true, gap || r.at(i).form == blank
+		}
+	}
+	return len(named) > 1 && gap && !hasTyped(next)
+}
+
+// hasOneYear reports whether the row's one number could as well be an amount as the year of those below it.
+func hasOneYear(r row, below []row) bool {
+	isYear := func(c cell) bool { return looks(c) == likeYear }
+	at := slices.IndexFunc(r.cells, isYear)
+	return at >= 0 && !slices.ContainsFunc(r.cells[at+1:], isYear) && commonestLook(below, at) == likeNumber
 }
 
 func (s *sheet) namesSome(above, r row) bool {
@@ -163,7 +181,7 @@ func weighHeader(r row, below []row) (names, data bool) {
 		}
 		own, under := looks(c), commonestLook(below, i)
 		names = names || own == likeWords && under > likeWords
-		data = data || own > likeWords && (own == under || under == likeNothing && own != likeYear)
+		data = data || own > likeWords && (own == under || own == likeNumber && under == likeYear || under == likeNothing && own != likeYear)
 	}
 	return names, data
 }

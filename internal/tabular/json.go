@@ -2,10 +2,12 @@ package tabular
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -47,8 +49,9 @@ func (p *jsonReader) sortedColumns() []*column {
 	for _, key := range slices.Sorted(maps.Keys(p.byKey)) {
 		columns = append(columns, p.byKey[key])
 	}
+	p.tellKeysApart(columns)
 	for name := range p.Own.Types {
-		if !slices.ContainsFunc(columns, func(c *column) bool { return strings.EqualFold(c.Name, name) }) {
+		if !slices.ContainsFunc(columns, func(c *column) bool { return strings.EqualFold(c.Name, name) || strings.EqualFold(c.written, name) }) {
 			absent := p.newColumn(p.columns, name)
 			p.noticeOn(absent, 0, "no object has the key %s, which `types` names, so that column is NULL", quote(name))
 			columns = append(columns, absent)
@@ -59,6 +62,22 @@ func (p *jsonReader) sortedColumns() []*column {
 	}
 	slices.SortStableFunc(columns, func(a, b *column) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
 	return columns
+}
+
+// tellKeysApart numbers all of the keys that SQL would take for one. It is a guarantee that a stray "SSN" cannot take
+// the name that hides "ssn", and leave that visible under another: a policy with that name then fails.
+func (p *jsonReader) tellKeysApart(columns []*column) {
+	alike := map[string][]*column{}
+	for _, c := range columns {
+		alike[strings.ToLower(c.Name)] = append(alike[strings.ToLower(c.Name)], c)
+	}
+	for _, c := range columns {
+		if others := alike[strings.ToLower(c.Name)]; len(others) > 1 {
+			c.Name += "_" + strconv.Itoa(1+slices.Index(others, c))
+			c.Type = cmp.Or(p.declaredType(c.Name), c.Type)
+			p.remark(c, "a number is added to the key, as another differs from it only in case or spaces")
+		}
+	}
 }
 
 func (p *jsonReader) eachRow(visit func(row) error) error {

@@ -23,7 +23,7 @@ type numeral struct {
 	// fits says by which of the marks it is a number. exact means that the mark is a point, whatever the locale.
 	fits  [2]bool
 	exact bool
-	// code is set for what would lose something as a number: 007, +4930123456, 192.168.100.200.
+	// code is set for what would lose something as a number: 007, +4930123456, 192.168.100.200, 12E3.
 	code bool
 	// spaced is set for digits that are grouped by plain spaces, as in a telephone number.
 	spaced bool
@@ -49,13 +49,22 @@ func scanNumber(text string) (n numeral, ok bool) {
 		return numeral{body: "1", exponent: "999", digits: 1, count: 1, negative: text[0] == '-', fits: [2]bool{true, true}}, true
 	}
 	if !strings.ContainsFunc(text, unicode.IsDigit) {
-		return n, false
+		return scanNoMoney(text)
 	}
 	body := n.cutAffixes(strings.Map(plainRune, text))
 	if ok = n.scanBody(body); text[0] == '+' && n.count > 6 && n.lastMark == 0 {
 		n.code = true
 	}
 	return n, ok
+}
+
+// scanNoMoney reads the dash beside a currency that a spreadsheet's accounting format shows for zero.
+func scanNoMoney(text string) (n numeral, ok bool) {
+	if len(text) > 16 || !strings.Contains(text, "-") {
+		return n, false
+	}
+	rest, unit := cutUnit(strings.Map(plainRune, text))
+	return numeral{body: "0", count: 1, unit: unit, fits: [2]bool{true, true}}, rest == "-" && unit != "" && unit != "%"
 }
 
 func plainRune(r rune) rune {
@@ -142,7 +151,8 @@ func (n *numeral) judge(separators int) bool {
 	if n.count == 0 || !isDigit(n.body[len(n.body)-1]) {
 		return false
 	}
-	n.code = len(n.body) > 1 && n.body[0] == '0' && isDigit(n.body[1]) || separators == 3 && n.count > 9 && isAddress(n.body)
+	n.code = len(n.body) > 1 && n.body[0] == '0' && isDigit(n.body[1]) || separators == 3 && n.count > 9 && isAddress(n.body) ||
+		separators == 0 && n.exponent != "" && isDigit(n.exponent[0]) // programs write 1e+03 or 1.0E3
 	for i, mark := range marks {
 		n.fits[i] = separators == 0 || separators == 1 && n.lastMark == mark || isGrouped(n.body, mark)
 	}

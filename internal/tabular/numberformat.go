@@ -10,7 +10,7 @@ import (
 // numberFormat is what a cell's format says about the meaning of its number.
 type numberFormat struct {
 	date, clock, elapsed bool
-	// zeros is the width to which a code such as 00000 pads.
+	// zeros is the width to which a code such as 00000 or 000-00-0000 pads.
 	zeros int
 }
 
@@ -40,17 +40,21 @@ func parseNumberFormat(code string) (f numberFormat) {
 		}
 	}
 	plain := string(letters)
+	if digits := strings.Count(plain, "0") + strings.Count(plain, "#"); digits > 0 && !strings.ContainsAny(plain, ":y") && !strings.Contains(plain, "s.0") {
+		// It places digits, so any letters are a unit that lacks its quotes, as in 0.00 USD.
+		if strings.Trim(plain, "0#-() ") == "" && strings.TrimLeft(plain, "-() ")[0] == '0' {
+			f.zeros = digits
+		}
+		return f
+	}
 	f.clock = strings.ContainsAny(plain, "hs")
 	f.date = strings.ContainsAny(plain, "yd") || !f.clock && strings.Contains(plain, "m")
-	if len(code) > 1 && strings.Trim(code, "0") == "" {
-		f.zeros = len(code)
-	}
 	return f
 }
 
 // cell returns a stored number as what its format shows it to be.
 func (f numberFormat) cell(stored string, from1904 bool) cell {
-	if f == (numberFormat{}) && allDigits(stored) {
+	if !f.date && !f.clock && len(stored) >= f.zeros && allDigits(strings.TrimPrefix(stored, "-")) { // a float may lack some of its digits
 		return cell{stored, numeric}
 	}
 	value, err := strconv.ParseFloat(stored, 64)

@@ -73,16 +73,7 @@ func (p *parquetReader) describe() error {
 		field.retyped = c.Type != field.kind && c.Type != Text
 		p.fields, p.columns = append(p.fields, field), append(p.columns, c)
 	}
-	var unpacked int64
-	for _, group := range p.source.Metadata().RowGroups {
-		for _, chunk := range group.Columns {
-			unpacked += min(max(chunk.MetaData.TotalUncompressedSize, chunk.MetaData.NumValues, 0), p.mostValueBytes()+1)
-		}
-	}
-	if unpacked > p.mostValueBytes() {
-		return p.unpacksTooFar(maxRepetitionRatio)
-	}
-	return nil
+	return p.checkPages()
 }
 
 func (p *parquetReader) newField(source *parquet.Column) *parquetField {

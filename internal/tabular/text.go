@@ -42,12 +42,18 @@ func (w *watched) Read(into []byte) (int, error) {
 	return n, err
 }
 
+// open returns the text after any byte-order mark.
 func (f textFile) open() (*bufio.Reader, error) {
+	text, _, err := f.openMarked()
+	return text, err
+}
+
+func (f textFile) openMarked() (_ *bufio.Reader, marked bool, _ error) {
 	var stream io.Reader = &watched{Reader: io.NewSectionReader(f.file, 0, f.size), after: func(n int64) error { return f.advance(n, f.size) }}
 	if isGzip(f.name) {
 		unpacked, err := gzip.NewReader(stream)
 		if err != nil {
-			return nil, f.failed(err)
+			return nil, false, f.failed(err)
 		}
 		stream = &watched{Reader: unpacked, after: func(n int64) error {
 			if n > f.mostUnpacked() {
@@ -61,10 +67,10 @@ func (f textFile) open() (*bufio.Reader, error) {
 	}
 	text := bufio.NewReaderSize(stream, bufferBytes)
 	start, err := text.Peek(len(byteOrder))
-	if string(start) == byteOrder {
+	if marked = string(start) == byteOrder; marked {
 		_, err = text.Discard(len(byteOrder))
 	}
-	return text, f.failed(err)
+	return text, marked, f.failed(err)
 }
 
 func (f textFile) failed(err error) error {
@@ -78,7 +84,7 @@ func (f textFile) failed(err error) error {
 func openText(s *sheet) (textFile, error) {
 	f := textFile{job: s.job}
 	s.pass(0, 0.05)
-	raw, err := f.open()
+	raw, marked, err := f.openMarked()
 	if err != nil {
 		return f, err
 	}
@@ -95,18 +101,32 @@ func openText(s *sheet) (textFile, error) {
 		if f.encoding, err = htmlindex.Get(s.Settings.Encoding); err != nil {
 			return f, s.refuse(0, "the setting `encoding` names none that is known; use a name such as utf-8, windows-1251 or shift_jis")
 		}
-		return f, nil
 	}
+	err = f.settleEncoding(s, raw, marked)
+	return f, err
+}
+
+// settleEncoding weighs the encoding that was named, if any, against the bytes. A setting outlives the file it was for.
+func (f *textFile) settleEncoding(s *sheet, raw *bufio.Reader, marked bool) error {
 	valid, invalid, line, err := countUTF8(raw)
 	switch {
-	case !errors.Is(err, io.EOF) || invalid == 0:
-		return f, f.failed(err)
-	case valid*10 > invalid:
-		return f, s.refuse(line, "this is not UTF-8, though other lines seem to be; save the file as UTF-8, or name its encoding, as in %s", s.flag("encoding=shift_jis"))
+	case !errors.Is(err, io.EOF):
+		return f.failed(err)
+	case f.encoding == unicode.UTF8 && invalid > 0:
+		s.notice(line, "this is not UTF-8, as the setting `encoding` says, so some characters are lost; name the file's own encoding")
+	case f.encoding != nil && f.encoding != unicode.UTF8 && !marked:
+		if invalid == 0 && valid > 0 {
+			s.notice(0, "it seems to be UTF-8, and not what the setting `encoding` says, so its letters may be garbled; use %s", s.flag("encoding=utf-8"))
+		}
+	case invalid == 0:
+		f.encoding = nil
+	case marked || valid*10 > invalid:
+		return s.refuse(line, "this is not UTF-8, though other lines seem to be; save the file as UTF-8, or name its encoding, as in %s", s.flag("encoding=shift_jis"))
+	default:
+		s.notice(0, "it is not UTF-8, so it is read as Windows-1252; %s confirms that, or names another", s.flag("encoding=windows-1252"))
+		f.encoding = charmap.Windows1252
 	}
-	s.notice(0, "it is not UTF-8, so it is read as Windows-1252; %s confirms that, or names another", s.flag("encoding=windows-1252"))
-	f.encoding = charmap.Windows1252
-	return f, nil
+	return nil
 }
 
 // wideEncoding knows UTF-16 by its mark, or by the zero beside each of its first letters.

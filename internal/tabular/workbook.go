@@ -35,6 +35,8 @@ type workbook struct {
 	formats []numberFormat
 	// texts holds the shared strings end to end, and ends where each one ends.
 	texts, ends spill
+	// uncalculated means that its writer left the formulas to whatever opens it.
+	uncalculated bool
 }
 
 type worksheet struct {
@@ -205,6 +207,7 @@ func (w *workbook) readContents() (sheets []worksheet, err error) {
 			sheets = append(sheets, worksheet{e.attribute("name"), r.part, strings.HasSuffix(e.attribute("state"), "idden")})
 		}
 		w.from1904 = w.from1904 || e.Name.Local == "workbookPr" && e.is("date1904")
+		w.uncalculated = w.uncalculated || e.Name.Local == "calcPr" && e.is("fullCalcOnLoad")
 		return checkListed(len(sheets))
 	}, nil)
 	readers := map[string]func(string) error{"styles": w.readStyles, "sharedStrings": w.readSharedStrings}

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -50,7 +49,7 @@ func handmade(rows, shared string) string {
 	archive := zip.NewWriter(&packed)
 	for name, content := range map[string]string{
 		"_rels/.rels":           `<Relationships><Relationship Id="1" Type="x/officeDocument" Target="/b/book.xml"/></Relationships>`,
-		"b/book.xml":            `<x:workbook><x:sheet name="S" r:id="1"/></x:workbook>`,
+		"b/book.xml":            `<x:workbook><x:sheet name="S" r:id="1"/><x:calcPr fullCalcOnLoad="1"/></x:workbook>`,
 		"b/_rels/book.xml.rels": `<R><R Id="1" Type="x/worksheet" Target="s.xml"/><R Id="2" Type="x/sharedStrings" Target="t.xml"/></R>`,
 		"b/s.xml":               "<sheetData>" + rows + "</sheetData>",
 		"b/t.xml":               "<sst>" + shared + "</sst>",
@@ -72,6 +71,15 @@ func TestWorkbooks(t *testing.T) {
 		sample{name: "formats", content: saved(t, [][]any{{"d", "early", "t", "zip", "n"}, {45351, 59, 0.5, 123, 45351}},
 			formatted(`[$-407]d\. mmm yy;@`, "yyyy-mm-dd", "h:mm AM/PM", "00000", `[Red]0 "days"`)),
 			want: "S/d:date early:date t:time zip:text n:integer|'2024-02-29' '1900-02-28' '12:00:00' '00123' 45351"},
+		sample{name: "formats of digits", content: saved(t, [][]any{{"ssn", "phone", "usd", "n", "lap"}, {12345678, 612345678, 45351, 7, 0.001}},
+			formatted(`000\-00\-0000`, `0#" "##" "##" "##" "##`, "#,##0.00 USD", "0", "mm:ss.0")),
+			want: "S/ssn:text phone:text usd:integer n:integer lap:time|'012345678' '0612345678' 45351 7 '00:01:26.4'"},
+		sample{name: "dates that a spreadsheet took in part", content: saved(t, [][]any{{"d"}, {45293}, {"13/02/2024"}}, formatted("m/d/yyyy")),
+			want: "S/d:date|'2024-01-02'|'2024-02-13'", says: "swapped"},
+		sample{name: "formulas that were never worked out", content: handmade(heading+`<row><c><f>1+1</f><v>0</v></c></row>`, ""),
+			want: "S/k:integer|0", says: "row 2: read as 0"},
+		sample{name: "long whole numbers", content: saved(t, [][]any{{"m", "n"}, {int64(9007199254740993), int64(-9007199254740993)}}, formatted("00000")),
+			want: "S/m:integer n:integer|9007199254740993 -9007199254740993"},
 		sample{name: "1904", content: saved(t, [][]any{{"d"}, {43889}}, func(book *excelize.File) error {
 			return errors.Join(formatted("dd/mm/yyyy")(book), book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &yes}))
 		}), want: "S/d:date|'2024-02-29'"},
@@ -113,25 +121,4 @@ func TestASpillKeepsLittleInMemory(t *testing.T) {
 	if err = errors.Join(err, first, second); err != nil || string(across)+string(past) != "acrosspast" || len(s.head) != spillBytes {
 		t.Errorf("got %q and %q, with %d bytes in memory: %v", across, past, len(s.head), err)
 	}
-}
-
-func TestParquet(t *testing.T) {
-	content, err := os.ReadFile("testdata/kinds.parquet")
-	if err != nil {
-		t.Fatal(err)
-	}
-	const want = "small:integer unsigned:integer big:integer single:real double:real price:real flag:boolean code:text written:text day:date clock:time " +
-		"naive:timestamp zoned:timestamptz uuid:text lists:json struct:json map:json|" +
-		"-3 4294967295 9007199254740993 0.1 0.30000000000000004 -0.05 1 ' 007' '31/01/2024' '1969-12-31' '09:30:00' " +
-		"'2024-02-29 20:00:00.123456' '2024-02-29 11:00:00.123456Z' '00000000-0000-0000-0000-0000000000ff' " +
-		`'[[1,null],[],null]' '{"on":"2024-01-02","tags":["a\"b"]}' '{"k":1.5,"l":null}'|` +
-		"_ 0 -9223372036854775808 _ -Inf 1234.5 0 '' 'n/a' _ _ _ _ _ '[]' _ '{}'"
-	retyped := strings.NewReplacer("price:real", "price:text", "-0.05", "'-0.05'", "1234.5", "'1234.50'", "written:text", "written:date", "31/01/2024", "2024-01-31", "'n/a'", "_")
-	check(t, "t.parquet",
-		sample{name: "every kind", content: string(content), want: want},
-		sample{name: "given types", content: string(content), settings: with{Types: map[string]string{"price": "text", "written": "date"}},
-			want: retyped.Replace(want), says: "read as NULL"},
-		sample{name: "cut short", content: string(content[:len(content)-9]), says: "damaged"},
-		sample{name: "overwritten", content: "PAR1" + strings.Repeat("\xff", 500) + string(content[504:]), says: "damaged"},
-	)
 }

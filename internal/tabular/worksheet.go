@@ -31,6 +31,8 @@ type sheetReader struct {
 	encoded    []byte
 
 	hidden, uncomputed, failed, elapsed tally
+	// zeros are the formulas whose stored result is 0.
+	zeros tally
 }
 
 // merge is the first column of a range of merged cells that spans rows.
@@ -57,6 +59,10 @@ func (p *sheetReader) report() {
 	if p.uncomputed.any() {
 		p.notice(p.uncomputed.first, "read as NULL for having no stored result: %s; open the workbook in a spreadsheet program, and save it",
 			words.Count(p.uncomputed.count, "formula"))
+	}
+	if p.zeros.any() && p.book.uncalculated {
+		p.notice(p.zeros.first, "read as 0, which may only stand in for a result that was never worked out: %s; open the workbook in a spreadsheet program, and save it",
+			words.Count(p.zeros.count, "formula"))
 	}
 	if p.failed.any() {
 		p.notice(p.failed.first, "read as NULL for holding an error such as #DIV/0!: %s", words.Count(p.failed.count, "cell"))
@@ -153,6 +159,9 @@ func (p *sheetReader) cell() (cell, error) {
 		p.failed.add(p.row.number)
 		return cell{}, nil
 	case p.kind == "" || p.kind == "n":
+		if p.hasFormula && p.value == "0" {
+			p.zeros.add(p.row.number)
+		}
 		if p.format.elapsed {
 			p.elapsed.add(p.row.number)
 		}

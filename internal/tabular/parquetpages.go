@@ -1,0 +1,137 @@
+package tabular
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+)
+
+// maxPageBytes bounds what is held at once: the largest page, and the dictionary, of every column of a group of rows.
+const maxPageBytes = 1 << 30
+
+// pageChecker reads each page before the library does, which allocates whatever a page's header says, unpacks past that
+// without a bound, and on damaged LZ4 doubles its buffer for ever. It does not bound what a page's values decode to.
+type pageChecker struct {
+	*parquetReader
+	// unpacked is the size of the pages so far, and held that of the present group's largest.
+	unpacked, held int64
+	packed, plain  []byte
+	zstd           *zstd.Decoder
+}
+
+func (p *parquetReader) checkPages() (err error) {
+	c := &pageChecker{parquetReader: p}
+	if c.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxPageBytes)); err != nil {
+		return err
+	}
+	defer c.zstd.Close()
+	groups := p.source.Metadata().RowGroups
+	for _, group := range groups {
+		c.held = 0
+		for i, chunk := range group.Columns {
+			if chunk.MetaData.Codec != groups[0].Columns[i].MetaData.Codec { // the library takes the first for all
+				return c.unknownCodec()
+			}
+			if err := c.checkChunk(&chunk.MetaData); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *pageChecker) unknownCodec() error {
+	return c.refuse(0, "it is compressed in a way that paddock does not read; save it with Snappy or Zstandard")
+}
+
+func (c *pageChecker) checkChunk(chunk *format.ColumnMetaData) error {
+	start := chunk.DataPageOffset
+	if chunk.DictionaryPageOffset != 0 {
+		start = chunk.DictionaryPageOffset
+	}
+	input := bufio.NewReader(io.NewSectionReader(c.file, start, chunk.TotalCompressedSize))
+	decoder := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(input))
+	var largest, values int64
+	for c.ctx.Err() == nil {
+		var header format.PageHeader
+		if err := decoder.Decode(&header); err != nil && values >= chunk.NumValues {
+			return nil // the library can read no further either
+		} else if err != nil {
+			return err
+		}
+		count := int64(max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, 0))
+		values += count
+		packedSize := int64(header.CompressedPageSize)
+		size := max(int64(header.UncompressedPageSize), packedSize, count, int64(header.DictionaryPageHeader.V.NumValues))
+		if header.Type == format.DictionaryPage {
+			c.held += size
+		} else if size > largest {
+			c.held, largest = c.held+size-largest, size
+		}
+		switch c.unpacked += size; {
+		case c.unpacked > c.mostValueBytes():
+			return c.unpacksTooFar(maxRepetitionRatio)
+		case c.held > maxPageBytes:
+			return c.tooLarge(0, "reading it would hold more than %d GiB of its pages at once; save it with smaller row groups", maxPageBytes>>30)
+		case packedSize < 0 || packedSize > c.size:
+			return errMalformed
+		}
+		c.packed = slices.Grow(c.packed[:0], int(packedSize))[:packedSize]
+		if _, err := io.ReadFull(input, c.packed); err != nil {
+			return err
+		}
+		if err := c.checkPage(&header, chunk.Codec); err != nil {
+			return err
+		}
+	}
+	return c.ctx.Err()
+}
+
+// checkPage fails unless the page unpacks, and to no more than its header says.
+func (c *pageChecker) checkPage(header *format.PageHeader, codec format.CompressionCodec) (err error) {
+	packed, size := c.packed, int64(header.UncompressedPageSize)
+	if second := header.DataPageHeaderV2.V; header.Type == format.DataPageV2 { // its levels are never packed
+		if packed = packed[second.RepetitionLevelsByteLength+second.DefinitionLevelsByteLength:]; second.IsCompressed.Valid && !second.IsCompressed.V {
+			return nil
+		}
+	}
+	var stream io.Reader
+	switch {
+	case codec == format.Uncompressed || len(packed) == 0:
+		return nil
+	case codec == format.Snappy: // it starts with its size, which the library holds it to
+		if stated, _ := binary.Uvarint(packed); stated > uint64(size) {
+			return errMalformed
+		}
+		return nil
+	case codec == format.Lz4Raw:
+		c.plain = slices.Grow(c.plain[:0], int(size))[:size]
+		_, err = lz4.UncompressBlock(packed, c.plain)
+		return err
+	case codec == format.Gzip:
+		stream, err = gzip.NewReader(bytes.NewReader(packed))
+	case codec == format.Brotli:
+		stream = brotli.NewReader(bytes.NewReader(packed))
+	case codec == format.Zstd:
+		stream, err = c.zstd, c.zstd.Reset(bytes.NewReader(packed))
+	default:
+		return c.unknownCodec()
+	}
+	if err != nil {
+		return err
+	}
+	if _, err = io.CopyN(io.Discard, stream, size+1); !errors.Is(err, io.EOF) {
+		return errMalformed
+	}
+	return nil
+}
