@@ -137,9 +137,17 @@ func (b *builder) create(name string, columns []tabular.Column) error {
 	}
 	declared := make([]string, len(columns))
 	for i, c := range columns {
-		declared[i] = schema.SQLite.Quote(c.Name) + " " + string(c.Type)
+		declared[i] = schema.SQLite.Quote(c.Name) + " " + declaration(c.Type)
 	}
 	return b.written(b.conn.Exec("CREATE TABLE main." + schema.SQLite.Quote(name) + "(" + strings.Join(declared, ", ") + ")"))
+}
+
+// declaration has dates compare as text. SQLite takes a plain DATE for a number, and so finds day >= '2025' always true.
+func declaration(t tabular.Type) string {
+	if slices.Contains([]tabular.Type{tabular.Date, tabular.Time, tabular.Timestamp, tabular.TimestampTZ}, t) {
+		return schema.SQLite.Quote(string(t) + "(TEXT)")
+	}
+	return string(t)
 }
 
 func (b *builder) Begin(name string, columns []tabular.Column) error {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"path/filepath"
 	"sync"
+	"syscall"
 
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/fence"
@@ -68,11 +69,7 @@ var errClosed = fault.New(fault.Failed, "the database has been closed; open it a
 // Load brings the replica up to date. The fence calls it before each statement.
 func (d *driver) Load(ctx context.Context) error {
 	for range maxAttempts {
-		found, err := d.store.list()
-		if err != nil {
-			return errUnreadable
-		}
-		wait, err := d.catchUp(found.stamp)
+		wait, err := d.catchUp(d.state())
 		if wait == nil {
 			return err
 		}
@@ -81,6 +78,21 @@ func (d *driver) Load(ctx context.Context) error {
 		}
 	}
 	return errChanging
+}
+
+// state changes when the files do. If they cannot be listed it stands for why, so that the operator is told that once.
+func (d *driver) state() string {
+	found, err := d.store.list()
+	if err != nil {
+		return err.Error()
+	}
+	return found.stamp
+}
+
+// isLasting reports whether the same files would fail again. What the system refuses, as a file in use, may pass.
+func isLasting(err error) bool {
+	_, ofSystem := errors.AsType[syscall.Errno](err)
+	return !ofSystem && (fault.Is(err, fault.Config) || fault.Is(err, fault.Limit))
 }
 
 // with calls do on the latest replica.
@@ -147,14 +159,14 @@ func (d *driver) read(ctx context.Context, this *reading, stamp string) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	switch d.reading = nil; {
-	case fault.Is(err, fault.Config) || fault.Is(err, fault.Limit):
+	case isLasting(err):
 		d.unreadable = stamp
 	case err != nil:
 	case d.current == nil:
 		fresh.release()
 	default:
 		d.current.release()
-		d.current = fresh
+		d.current, d.unreadable = fresh, ""
 	}
 }
 

@@ -34,10 +34,10 @@ func TestSealedSendsOnlyTheSchemaThatIsSpelledOut(t *testing.T) {
 	const numbers = "v,given,\n1,2024-01-01,\n"
 	one := requests(egress.Sealed, numbers, `{"x":1,"y":2}`)
 	other := requests(egress.Sealed, "v,given,\nword,,unnamed\n", `{"found":0,"y":"b","x":[]}`)
-	if one != other || !strings.Contains(one, "t(v, given date)") {
+	if one != other || !strings.Contains(one, "t(v, given date(TEXT))") {
 		t.Errorf("the requests should be the same, with the one given type:\n%s\n%s", one, other)
 	}
-	if sent := requests(egress.Never, numbers, `{"x":1,"y":2}`); !strings.Contains(sent, "t(v integer, given date)") {
+	if sent := requests(egress.Never, numbers, `{"x":1,"y":2}`); !strings.Contains(sent, "t(v integer, given date(TEXT))") {
 		t.Errorf("under never the types are sent:\n%s", sent)
 	}
 }

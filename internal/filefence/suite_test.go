@@ -27,10 +27,10 @@ var engine = enginetest.Engine{
 	Create:  newExport,
 	Lacks: map[string]string{
 		"w8":            "files have no collations",
-		"catalogue":     "files have no keys or indexes",
+		"catalogue":     "files have no keys or indexes; TestTheCatalogueNamesNothingHidden has the rest",
 		"derived":       "files have no views or generated columns",
-		"schema change": "it changes a view; TestAChangedFile has the rest",
-		"values":        "CSV has no bytes or empty text; package tabular tests each format's values",
+		"schema change": "it changes a view; TestSchemaChanges has the rest",
+		"values":        "a column has one type, and text has no bytes; TestValues has the rest",
 	},
 }
 
@@ -46,11 +46,13 @@ type export struct {
 	conn       *sqlite3.Conn
 }
 
-func newExport(t testing.TB, _ string) enginetest.Database {
-	conn, err := sqlite3.Open(":memory:")
+func newExport(t testing.TB, _ string) enginetest.Database { return exportOf(t, ":memory:") }
+
+func exportOf(t testing.TB, path string) *export {
+	conn, err := sqlite3.Open(path)
 	must(t, err)
 	t.Cleanup(func() { must(t, conn.Close()) })
-	must(t, errors.Join(fts5.Register(conn), stats.Register(conn), conn.Exec("PRAGMA foreign_keys = off")))
+	must(t, errors.Join(fts5.Register(conn), stats.Register(conn), conn.Exec("PRAGMA foreign_keys = off; PRAGMA synchronous = off; PRAGMA journal_mode = memory")))
 	return &export{dir: t.TempDir(), cache: t.TempDir(), conn: conn}
 }
 
