@@ -26,7 +26,7 @@ func searches(t *testing.T, on engine) {
 		{request{Vector: east}, "1,VISIBLE-east,a,0;3,far east,b,0.2;2,north,b,1;4,west,NULL,2"},
 		{request{Vector: east, Columns: id, Metric: "l2"}, "1,0;6,1;4,2;2,2.236;3,9.22"},
 		{request{Vector: east, Columns: id, Metric: "L1", Exact: true}, "1,0;6,1;4,2;2,3;3,13"},
-		{request{Vector: east, Columns: []string{"ID", "distance"}, Metric: "inner_product", Limit: 2}, "3,-8;1,-1"},
+		{request{Vector: east, Columns: []string{"ID", " distance"}, Metric: "inner_product", Limit: 2}, "3,-8;1,-1"},
 		{request{Vector: east, Columns: id, Where: "kind = 'b' OR title LIKE 'w%' -- or not"}, "3,0.2;2,1;4,2"},
 		{request{Text: "up\n*/ '; --", Columns: id}, "2,0;3,0.4;1,1;4,1"},
 		{request{Row: row{"": "1"}, Columns: id}, "3,0.2;2,1;4,2"},

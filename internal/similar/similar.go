@@ -123,7 +123,8 @@ func (s *Search) indexedBy(metric vector.Metric) bool {
 
 func (s *Search) chooseShown() error {
 	for _, name := range s.request.Columns {
-		column, err := findColumn(s.table, strings.TrimSpace(name))
+		name = strings.TrimSpace(name)
+		column, err := findColumn(s.table, name)
 		switch {
 		case err != nil && strings.EqualFold(name, "distance"):
 		case err != nil:

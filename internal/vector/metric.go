@@ -13,13 +13,10 @@ type Metric struct {
 	Distance func(a, b []float32) float64
 }
 
-// Cosine is the name of the usual metric.
-const Cosine = "cosine"
-
 // Metrics lists the metrics, the likeliest first.
 func Metrics() []Metric {
 	return []Metric{
-		{Cosine, "<=>", "_cosine_ops", "vec_distance_cosine", cosine},
+		{"cosine", "<=>", "_cosine_ops", "vec_distance_cosine", cosine},
 		{"l2", "<->", "_l2_ops", "vec_distance_l2", euclidean},
 		{"inner_product", "<#>", "_ip_ops", "vec_distance_ip", negativeInnerProduct},
 		{"l1", "<+>", "_l1_ops", "vec_distance_l1", taxicab},

@@ -96,8 +96,12 @@ func SparseText(v []float32) string {
 
 func spell(number float32) string { return strconv.FormatFloat(float64(number), 'g', -1, 32) }
 
-// shortestAbridged is the length of text from which a vector is in a reader's way.
-const shortestAbridged = 120
+const (
+	// shortestAbridged is the length of text from which a vector is in a reader's way.
+	shortestAbridged = 120
+	// fewestWhole is how many whole numbers are taken for a vector. Fewer are likelier ids, which a reader must see.
+	fewestWhole = 256
+)
 
 var spelledOut = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:'|"vector":\s*"?)(?:\[[-+.,\deE\s]+\]|\{\d+:[-+.,:\deE]+\})`)
@@ -110,9 +114,10 @@ func Abridge(text string) string {
 		return text
 	}
 	return spelledOut().ReplaceAllStringFunc(text, func(found string) string {
-		if len(found) < shortestAbridged {
+		count := strings.Count(found, ",") + 1
+		if len(found) < shortestAbridged || !strings.ContainsAny(found, ".:") && count < fewestWhole {
 			return found
 		}
-		return fmt.Sprintf("%s… %d numbers%s", found[:strings.IndexAny(found, "[{")+1], strings.Count(found, ",")+1, found[len(found)-1:])
+		return fmt.Sprintf("%s… %d numbers%s", found[:strings.IndexAny(found, "[{")+1], count, found[len(found)-1:])
 	})
 }

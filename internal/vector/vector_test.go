@@ -39,7 +39,8 @@ func TestAbridgeTouchesOnlyLongVectors(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	if other := "a <=> '[1,2,3]' AND b = ANY(ARRAY" + Text(long) + ") AND c = '{" + strings.Repeat("12,", 60) + "1}'"; Abridge(other) != other {
+	if other := "a <=> '[1,2,3]' AND b = ANY(ARRAY" + Text(long) + ") AND c = '{" + strings.Repeat("12,", 60) + "1}'" +
+		" AND id IN (SELECT value FROM json_each('[" + strings.Repeat("12,", 60) + "1]'))"; Abridge(other) != other {
 		t.Errorf("got %s", Abridge(other))
 	}
 }
