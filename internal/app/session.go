@@ -85,7 +85,7 @@ func (s *Session) begin(ctx context.Context, heading ledger.Heading) (*tools.Dat
 
 // Query runs a person's own SQL through the fence, with no model.
 func (s *Session) Query(ctx context.Context, sql string) (*table.Result, error) {
-	database, err := s.begin(ctx, ledger.Heading{Action: "query", Input: sql})
+	database, err := s.begin(ctx, ledger.Heading{Action: "query", Input: sql, Brief: true})
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -157,7 +156,7 @@ func (t *Toolbox) run(ctx context.Context, s *Session, call ToolCall, arguments 
 	}
 	recipient := call.Recipient.WithEmbedder(t.app.options.Embedder)
 	rules := egress.Rules{
-		Mode: mode, Consent: call.Consent, Recipient: recipient, Secrets: s.secrets,
+		Mode: mode, Consent: call.Consent, Recipient: recipient, Secrets: s.secrets, Masker: s.masker,
 		MaxRows: cmp.Or(t.app.options.MaxToolRows, egress.MostRows), ContextTokens: t.app.options.ContextTokens,
 	}
 	audience, remembers := "", mode == egress.Ask && call.Grants != nil
@@ -208,20 +207,19 @@ func (t *Toolbox) answerAlone(ctx context.Context, call ToolCall, failure error,
 }
 
 func (c ToolCall) heading(mode egress.Mode) ledger.Heading {
-	return ledger.Heading{Action: c.Tool, Input: c.Arguments, Provider: c.Recipient.Provider, Model: c.Recipient.Model, SendRows: string(mode)}
+	return ledger.Heading{
+		Action: c.Tool, Input: c.Arguments, Provider: c.Recipient.Provider, Model: c.Recipient.Model, SendRows: string(mode), Brief: true,
+	}
 }
 
 // deliver releases a text only once it has been recorded.
 func (c ToolCall) deliver(ctx context.Context, recording *ledger.Recording, text egress.Text, failure error) (egress.Text, error) {
 	err := ctx.Err()
 	if err == nil {
-		err = recording.Request(ctx, c.Recipient.Destination, []byte(text.String()))
+		err = recording.FinishWithReply(ctx, ledger.Ending{Outcome: ledger.OK, Err: failure}, c.Recipient.Destination, []byte(text.String()))
 	}
 	if err != nil {
 		return egress.Text{}, recording.Finish(ctx, ledger.Ending{Err: err})
-	}
-	if err := recording.Finish(ctx, ledger.Ending{Outcome: ledger.OK, Err: failure}); err != nil && !errors.Is(err, failure) {
-		return egress.Text{}, err
 	}
 	return text, nil
 }

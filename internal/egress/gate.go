@@ -37,7 +37,9 @@ type Rules struct {
 	// Recipient is the model, or the MCP client.
 	Recipient ModelInfo
 	// Secrets are masked, besides the recipient's own.
-	Secrets       []string
+	Secrets []string
+	// Masker may be one that was made earlier. It is used if it knows all of those, since making one takes time.
+	Masker        *Masker
 	MaxRows       int
 	ContextTokens int
 }
@@ -61,7 +63,7 @@ func NewGate(rules Rules) *Gate {
 		rules.ContextTokens = min(rules.ContextTokens, window/2)
 	}
 	secrets := append(append([]string{}, rules.Secrets...), rules.Recipient.Secrets...)
-	return &Gate{rules: rules, masker: NewMasker(secrets...), blockName: randomBlockName()}
+	return &Gate{rules: rules, masker: rules.Masker.orNew(secrets), blockName: randomBlockName()}
 }
 
 // Mode returns the mode in effect.
@@ -180,6 +182,7 @@ func (g *Gate) lines(result *table.Result) []string {
 		isPassword[i] = namedLikePassword(column.Name)
 	}
 	var lines []string
+	var line []byte
 	values := make([]any, len(result.Columns))
 	for _, row := range result.Rows[:min(len(result.Rows), g.rules.MaxRows)] {
 		for i, value := range row {
@@ -187,11 +190,11 @@ func (g *Gate) lines(result *table.Result) []string {
 				values[i] = masked
 			}
 		}
-		line := string(table.AppendRow(nil, values))
+		line = table.AppendRow(line[:0], values)
 		if budget -= len(line); budget < 0 && len(lines) > 0 {
 			break
 		}
-		lines = append(lines, line)
+		lines = append(lines, string(line))
 	}
 	return lines
 }
@@ -200,13 +203,18 @@ func (g *Gate) lines(result *table.Result) []string {
 func (g *Gate) value(value any) any {
 	switch v := value.(type) {
 	case string:
-		return cut(g.clean(v[:min(len(v), maxScannedBytes)]), maxValueCharacters)
+		if clean := cut(g.clean(v[:min(len(v), maxScannedBytes)]), maxValueCharacters); clean != v {
+			return clean
+		}
 	case []byte:
 		clean := g.masker.Mask(string(v[:min(len(v), maxScannedBytes)]))
 		return cut(table.String([]byte(clean[:min(len(clean), maxValueCharacters)])), maxValueCharacters)
 	case table.Number:
 		return cut(g.masker.MaskSecrets(string(v)), maxValueCharacters)
 	case int64:
+		if !g.masker.hasNumber {
+			break
+		}
 		if digits := table.String(v); g.masker.MaskSecrets(digits) != digits {
 			return masked
 		}

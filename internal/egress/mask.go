@@ -19,8 +19,11 @@ const masked = "[masked]"
 // URL-escaped and JSON-escaped forms. The rest goes by names and shapes, so it is a courtesy: what must not be read
 // belongs behind the fence.
 type Masker struct {
-	long  []string
-	short *regexp.Regexp
+	secrets []string
+	long    []string
+	short   *regexp.Regexp
+	// hasNumber is whether a secret could be part of a whole number.
+	hasNumber bool
 }
 
 // minBareSecret is the length under which a secret is masked only as a whole word. Masking the password "app" inside
@@ -29,9 +32,10 @@ const minBareSecret = 8
 
 // NewMasker returns a Masker that also knows these secrets.
 func NewMasker(secrets ...string) *Masker {
-	m := &Masker{}
+	m := &Masker{secrets: slices.Clone(secrets)}
 	var short []string
 	for _, secret := range secrets {
+		m.hasNumber = m.hasNumber || secret != "" && strings.Trim(secret, "-0123456789") == ""
 		switch {
 		case len(secret) >= minBareSecret:
 			m.long = append(m.long, spellings(secret)...)
@@ -45,6 +49,14 @@ func NewMasker(secrets ...string) *Masker {
 	slices.SortFunc(m.long, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	if len(short) > 0 {
 		m.short = regexp.MustCompile(strings.Join(short, "|"))
+	}
+	return m
+}
+
+// orNew returns m if it is not nil and knows all of the secrets.
+func (m *Masker) orNew(secrets []string) *Masker {
+	if m == nil || slices.ContainsFunc(secrets, func(secret string) bool { return secret != "" && !slices.Contains(m.secrets, secret) }) {
+		return NewMasker(secrets...)
 	}
 	return m
 }
@@ -94,7 +106,7 @@ func wholeWord(text string) string {
 // Mask returns text without credentials.
 func (m *Masker) Mask(text string) string {
 	text = m.MaskSecrets(text)
-	if !strings.ContainsAny(text, ":=") {
+	if !strings.Contains(text, ":") && !strings.Contains(text, "=") {
 		return text
 	}
 	lower := strings.ToLower(text)

@@ -48,7 +48,7 @@ var (
 
 // breakMarkers alters chat-template tokens and role labels so that no tokenizer or model takes them for the real thing.
 func breakMarkers(text string) string {
-	if strings.ContainsAny(text, "<[") {
+	if strings.Contains(text, "<") || strings.Contains(text, "[") {
 		text = templateToken().ReplaceAllString(text, "${1}${3} ${2}${4}")
 	}
 	if strings.Contains(text, ":") {
@@ -59,6 +59,9 @@ func breakMarkers(text string) string {
 
 // cut shortens text to a number of characters, the mark of the cut included.
 func cut(text string, characters int) string {
+	if len(text) <= characters {
+		return text
+	}
 	count, last := 0, 0
 	for i := range text {
 		if count++; count > characters {

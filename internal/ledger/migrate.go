@@ -148,3 +148,6 @@ func (l *Ledger) useWriteAheadLog(ctx context.Context) (err error) {
 	}
 	return err
 }
+
+// Format returns the number of the format that this release writes.
+func Format() int { return len(migrations) }

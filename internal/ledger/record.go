@@ -44,6 +44,9 @@ type Heading struct {
 	Provider     string `json:"provider,omitempty"`
 	Model        string `json:"model,omitempty"`
 	SendRows     string `json:"send_rows,omitempty"`
+	// Brief is for work that is one statement and its answer. Its records wait in memory, and are written together at
+	// the moments that matter: before a statement runs, before anything is sent, and at the end.
+	Brief bool `json:"-"`
 }
 
 // The outcomes, besides a kind of error and an answer's status.
@@ -68,24 +71,13 @@ type Recording struct {
 
 // Begin records the start of a piece of work. The mask removes secrets from each text before it is stored.
 func (l *Ledger) Begin(ctx context.Context, heading Heading, mask func(string) string) (*Recording, error) {
-	r, err := l.BeginBrief(ctx, heading, mask)
-	if err != nil {
-		return nil, err
-	}
-	r.brief = false
-	return r, r.write(ctx)
-}
-
-// BeginBrief is Begin for work that is one statement and its answer. Its records wait in memory, and are written
-// together at the moments that matter: before a statement runs, before anything is sent, and at the end.
-func (l *Ledger) BeginBrief(ctx context.Context, heading Heading, mask func(string) string) (*Recording, error) {
 	now := time.Now()
 	if now.UnixMilli()-l.lastPruned.Load() > pruneEvery.Milliseconds() {
 		if err := l.prune(ctx); err != nil {
 			return nil, err
 		}
 	}
-	r := &Recording{ledger: l, started: now, mask: mask, brief: true}
+	r := &Recording{ledger: l, started: now, mask: mask, brief: heading.Brief}
 	r.hold(change{
 		sql: `INSERT INTO entries (origin, started, door, user, attributes, connection, action, input, conversation, provider, model, send_rows)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -93,7 +85,10 @@ func (l *Ledger) BeginBrief(ctx context.Context, heading Heading, mask func(stri
 			mask(heading.Input), heading.Conversation, heading.Provider, heading.Model, heading.SendRows},
 		inserted: &r.ID,
 	})
-	return r, nil
+	if r.brief {
+		return r, nil
+	}
+	return r, r.write(ctx)
 }
 
 func (r *Recording) hold(c change) {

@@ -68,6 +68,7 @@ func (s *Server) offerOnlyUsable(next sdk.MethodHandler) sdk.MethodHandler {
 }
 
 func (s *Server) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	growStack(0)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
@@ -85,6 +86,15 @@ func (s *Server) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.C
 		return decisionIn(answer, call)
 	}
 	return s.run(ctx, call)
+}
+
+// growStack makes room for SQLite at once. Each call has a new goroutine, whose stack would otherwise be copied several
+// times, ever deeper.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [20 << 10]byte
+	return room[i]
 }
 
 func (s *Server) run(ctx context.Context, call app.ToolCall) (*sdk.CallToolResult, error) {

@@ -62,8 +62,12 @@ func appendValue(out []byte, value any) []byte {
 
 // appendString differs from encoding/json in escaping everything that a terminal would act on, and no HTML.
 func appendString(out []byte, text string) []byte {
-	out = append(out, '"')
-	for _, r := range text {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] < unicode.MaxASCII && text[plain] != '"' && text[plain] != '\\' {
+		plain++
+	}
+	out = append(append(out, '"'), text[:plain]...)
+	for _, r := range text[plain:] {
 		switch r {
 		case '"', '\\':
 			out = append(out, '\\', byte(r))
