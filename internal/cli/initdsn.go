@@ -47,7 +47,9 @@ func splitPassword(dsn string) (bare string, passwords []string) {
 func connectionName(target config.Target) string {
 	name := strings.TrimSuffix(filepath.Base(target.Address), filepath.Ext(target.Address))
 	if address, err := url.Parse(target.Address); err == nil && address.Scheme == target.Scheme && target.Scheme != "" {
-		name = path.Base(address.Path)
+		if name = path.Base(address.Path); strings.Trim(name, "0123456789") == "" {
+			name = "" // a Redis database has only a number
+		}
 	}
 	return cmp.Or(strings.Trim(regexp.MustCompile(`[^a-z0-9_-]+`).ReplaceAllString(strings.ToLower(name), "_"), "_"), "app")
 }
