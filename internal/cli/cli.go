@@ -98,6 +98,7 @@ func (p *program) root() *cobra.Command {
 		p.similarCommand(),
 		p.verifiedCommand(),
 	)
+	cobra.CheckErr(p.completeValues(root)) // it fails only for a flag that does not exist
 	return root
 }
 
