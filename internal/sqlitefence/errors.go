@@ -101,7 +101,9 @@ func (m *mirror) compileError(sql string, err error) error {
 	case strings.HasPrefix(message, "no such "), strings.HasPrefix(message, "cannot join using column"):
 		return engineError(fault.NotFound, err)
 	case containsAny(message, "too large (maximum depth", "too many ", "at most 64 tables", "Recursion limit", "parser stack overflow"):
-		return engineError(fault.Limit, err)
+		return fault.Reword(engineError(fault.Limit, err), func(words string) string {
+			return "the SQL is too large, or nested too deeply (" + words + "); split it into simpler steps"
+		})
 	default:
 		return runError(err)
 	}
