@@ -110,6 +110,7 @@ func (o operator) serve(t *testing.T) {
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = server.Wait() }) // it has been killed
 	for deadline := time.Now().Add(roomy.Timeout); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		request, _ := http.NewRequest(http.MethodPost, "http://"+address+"/api/query", strings.NewReader(`{"sql": "SELECT max(name) FROM pets"}`)) // it is valid
 		request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}}

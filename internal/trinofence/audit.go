@@ -134,8 +134,8 @@ func (a *audit) expectRejected(sql, location, problem string) {
 		if err != nil && failure == nil {
 			return err
 		}
-		// Trino objects to writing through a row filter only once it has found the privilege.
-		if failure == nil || failure.ErrorName == "NOT_SUPPORTED" && strings.Contains(failure.Message, "row filter") {
+		// Trino finds that it cannot do something, such as write through a row filter, only once it has allowed it.
+		if failure == nil || failure.ErrorName == "NOT_SUPPORTED" {
 			a.report(location, "%s", problem)
 		}
 		return nil

@@ -23,6 +23,7 @@ func (o operator) chat(t *testing.T, question, answer string) {
 		t.Fatal(err)
 	}
 	defer terminal.Close()
+	t.Cleanup(func() { _ = command.Wait() }) // it has been killed
 	screen := vt.NewSafeEmulator(100, 40)
 	go io.Copy(screen, terminal) //nolint:errcheck // it ends when the terminal closes
 	go io.Copy(terminal, screen) //nolint:errcheck // as above
