@@ -94,7 +94,7 @@ func scanDate(text string) (m moment, ok bool) {
 			m.orders &^= o
 		}
 	}
-	if s != "" && (!s.skip("T", ", ", " at ", " ") || !m.clock.scan(&s)) {
+	if s != "" && (!s.skip("T", ", ", " at ", " ") || !m.scan(&s)) {
 		return m, false
 	}
 	return m, m.orders != 0

@@ -113,7 +113,7 @@ func (s *Server) Do(t testing.TB, command string, args ...any) any {
 	t.Helper()
 	reply, err := s.owner.Do(command, args...)
 	if err != nil {
-		t.Fatalf("%s %.200s: %v", command, fmt.Sprint(args), err)
+		t.Fatalf("%s %.200s: %v", command, fmt.Sprintf("%v", args), err)
 	}
 	return reply
 }
