@@ -179,7 +179,7 @@ func (e *engine) run(ctx context.Context, statement fence.Statement, form rewrit
 		if err := a.checkFresh(ctx, s, query.Tables); err != nil {
 			return err
 		}
-		if err := s.keepUnmerged(ctx, query.Windowed); err != nil {
+		if err := s.steer(ctx, query); err != nil {
 			return err
 		}
 		// The operator's code may leave a variable or a lock behind, which the next viewer must not find.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/paddock/paddock/internal/fault"
 	"github.com/paddock/paddock/internal/fence"
+	"github.com/paddock/paddock/internal/myfence/rewrite"
 	"github.com/paddock/paddock/internal/schema"
 )
 
@@ -38,8 +39,8 @@ type session struct {
 	unpinned error
 	// spoiled keeps it from being used again, and busy says that a statement's rows were left unread.
 	spoiled, busy bool
-	// unmerged is set while derived tables are kept from being merged.
-	unmerged bool
+	// steered is set while one of the optimiser's switches is off. See steer.
+	steered bool
 }
 
 func (s *session) IsValid() bool { return !s.spoiled && s.connection.IsValid() }
@@ -110,19 +111,24 @@ func (s *session) arm(ctx context.Context) error {
 	return s.exec(ctx, "SET "+s.server.statementSettings(limit))
 }
 
-// keepUnmerged works round a fault of MariaDB 10.11, which can crash on window functions over a merged derived table.
-func (s *session) keepUnmerged(ctx context.Context, unmerged bool) error {
-	if !s.server.MariaDB || s.unmerged == unmerged {
+// steer turns off the optimisation that the server would get wrong on this query. MariaDB 10.11 can crash on window
+// functions over a merged derived table, and MySQL can lose a row filter in a semijoin.
+func (s *session) steer(ctx context.Context, query *rewrite.Query) error {
+	name, off := "semijoin", query.NoSemijoins
+	if s.server.MariaDB {
+		name, off = "derived_merge", query.Windowed
+	}
+	if s.steered == off {
 		return nil
 	}
 	setting := "on"
-	if unmerged {
+	if off {
 		setting = "off"
 	}
-	if err := s.exec(ctx, "SET optimizer_switch = 'derived_merge="+setting+"'"); err != nil {
+	if err := s.exec(ctx, "SET optimizer_switch = '"+name+"="+setting+"'"); err != nil {
 		return err
 	}
-	s.unmerged = unmerged
+	s.steered = off
 	return nil
 }
 

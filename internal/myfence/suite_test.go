@@ -96,7 +96,12 @@ func suiteOn(server *mytest.Server, dsn func(*mytest.Database) string) enginetes
 	}
 	return enginetest.Engine{Dialect: dialect, Create: func(t testing.TB, name string) enginetest.Database {
 		db := server.Named(t, name, "")
-		return newDatabase(t, db, dsn(db))
+		d := newDatabase(t, db, dsn(db))
+		// With semijoins, MySQL's own answers are sometimes wrong.
+		if err := d.direct.steer(t.Context(), &rewrite.Query{NoSemijoins: true}); err != nil {
+			t.Fatal(err)
+		}
+		return d
 	}}
 }
 

@@ -23,6 +23,8 @@ type exposure struct {
 	// mayFail is set when the operator's own SQL might fail on such a row.
 	mayFail  bool
 	runsCode bool
+	// semijoins is what reading it adds to a statement.
+	semijoins semijoinRisk
 	// relies are the tables whose definitions decide what it shows.
 	relies []*schema.Table
 }
@@ -73,7 +75,7 @@ func (r *Rewriter) compileFilter(e *exposure) error {
 	e.filter = &filter{
 		sql: printed.SQL, parameters: p.parameters(), columns: own.tested, pinned: p.pinned(test), joins: len(p.blocks) > 1,
 	}
-	e.guarded, e.mayFail, e.runsCode = true, !p.harmless(), p.result.RunsCode
+	e.guarded, e.mayFail, e.runsCode, e.semijoins = true, !p.harmless(), p.result.RunsCode, p.semijoinRisk()
 	for _, s := range p.sources[1:] {
 		if s.table != nil {
 			e.relies = append(e.relies, s.table)
@@ -158,6 +160,11 @@ func (r *Rewriter) guardViews() {
 			e.relies = append(e.relies, more...)
 		}
 		e.counted = e.guarded && (untraced || slices.ContainsFunc(e.relies, func(t *schema.Table) bool { return factsOf(t).Counted }))
+		e.semijoins.add(semijoinRisk{outerJoins: e.counted})
+		for _, table := range e.relies {
+			unknown := table.Lineage != nil && table.Lineage.Unknown
+			e.semijoins.add(factsOf(table).semijoins, semijoinRisk{tests: unknown, outerJoins: unknown})
+		}
 	}
 }
 

@@ -85,10 +85,9 @@ func (p *printer) predicate(node ast.ExprNode) {
 		}
 		p.membership(n, n.L, " "+operator(n.Op)+quantifier, n.R)
 	case *ast.ExistsSubqueryExpr:
-		p.subqueryTests = append(p.subqueryTests, n)
 		p.writeIf(n.Not, "NOT ")
 		p.write("EXISTS ")
-		p.expression(n.Sel)
+		p.subqueryTest(n, func() { p.expression(n.Sel) })
 	case *ast.MatchAgainst:
 		p.search(n)
 	default:
@@ -183,10 +182,18 @@ func (p *printer) in(n *ast.PatternInExpr) {
 }
 
 func (p *printer) membership(test, operand ast.ExprNode, keyword string, subquery ast.ExprNode) {
+	p.subqueryTest(test, func() {
+		p.expression(operand)
+		p.write(keyword)
+		p.subquery(subquery.(*ast.SubqueryExpr).Query, position{member: true})
+	})
+}
+
+func (p *printer) subqueryTest(test ast.ExprNode, print func()) {
 	p.subqueryTests = append(p.subqueryTests, test)
-	p.expression(operand)
-	p.write(keyword)
-	p.subquery(subquery.(*ast.SubqueryExpr).Query, position{member: true})
+	before := len(p.subqueryTests)
+	print()
+	p.testsNest = p.testsNest || len(p.subqueryTests) > before
 }
 
 func (p *printer) caseExpression(n *ast.CaseExpr) {

@@ -15,6 +15,30 @@ func (p *printer) keepWhere(b *block) {
 	p.writeIf(s.table == nil || s.table.View || s.exposure != nil && p.accessTo(s).copied, " HAVING 1 = 1")
 }
 
+// semijoinRisk is what it takes for MySQL to lose a row filter. It turns a subquery test into a semijoin, and if it
+// materialises that inside an outer join it drops the subquery's conditions (its bugs 105637, 107607 and 119220).
+// Turning semijoins off for every statement that has both is a guarantee. Hints are not: merging a table loses them.
+type semijoinRisk struct{ tests, outerJoins bool }
+
+func (r semijoinRisk) present() bool { return r.tests && r.outerJoins }
+
+func (r *semijoinRisk) add(others ...semijoinRisk) {
+	for _, other := range others {
+		r.tests, r.outerJoins = r.tests || other.tests, r.outerJoins || other.outerJoins
+	}
+}
+
+func (p *printer) semijoinRisk() semijoinRisk {
+	// NOT EXISTS and NOT IN become outer joins too.
+	risk := semijoinRisk{tests: len(p.subqueryTests) > 0, outerJoins: p.outerJoins || p.testsNest}
+	for _, s := range p.sources {
+		if s.exposure != nil {
+			risk.add(s.exposure.semijoins)
+		}
+	}
+	return risk
+}
+
 // nullTested prints what IS NULL or <=> tests. A column that an outer join pads is put inside COALESCE, or the server
 // may take the test for part of the join's key, and then finds no match for any row.
 func (p *printer) nullTested(operand ast.ExprNode) {

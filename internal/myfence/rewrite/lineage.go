@@ -33,7 +33,7 @@ func (c *catalogue) trace(view *schema.Table, definition string) *schema.Lineage
 	if p.resolve(); p.err != nil {
 		return &schema.Lineage{Unknown: true}
 	}
-	factsOf(view).recursive = p.result.Recursive
+	factsOf(view).recursive, factsOf(view).semijoins = p.result.Recursive, p.semijoinRisk()
 	lineage := &schema.Lineage{Unknown: p.result.RunsCode || callsQuotedName(definition) || p.namesUnseenColumn()}
 	for _, s := range p.sources {
 		if s.table == nil {

@@ -43,6 +43,8 @@ type printer struct {
 	fieldClasses map[ast.ExprNode]class
 	// subqueryTests are the IN, ANY and EXISTS tests, which an optimiser turns into joins.
 	subqueryTests []ast.ExprNode
+	// testsNest is set when one of those is inside another.
+	testsNest bool
 	// comparisons are the operands of each comparison in the operator's SQL.
 	comparisons [][]ast.ExprNode
 	attributes  []*ast.ColumnName

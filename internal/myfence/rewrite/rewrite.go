@@ -40,6 +40,8 @@ type TableFacts struct {
 
 	// recursive is set for a view with a recursive common table expression.
 	recursive bool
+	// semijoins is what a view's own definition holds.
+	semijoins semijoinRisk
 }
 
 // Index is an index. A part that is an expression has an empty name.
@@ -77,6 +79,8 @@ type Query struct {
 	Recursive bool
 	// Windowed is set when it has a window function.
 	Windowed bool
+	// NoSemijoins is set when MySQL must not turn its subqueries into joins. See semijoinRisk.
+	NoSemijoins bool
 	// RunsCode is set when it may call a function that is not on paddock's list, and so leave state on the connection.
 	RunsCode bool
 	// FailsOnHidden is set when a row filter or a view may raise an error that quotes something hidden.
@@ -142,6 +146,7 @@ func (r *Rewriter) Rewrite(sql string, form Form, rowLimit int) (*Query, error) 
 		return nil, p.err
 	}
 	p.inPlace = r.server.Tested && p.harmless()
+	p.result.NoSemijoins = p.semijoinRisk().present()
 	if form == ToExplain && slices.ContainsFunc(p.sources, (*source).hidesPlan) {
 		p.result.Outline = p.outline()
 	}
