@@ -166,7 +166,7 @@ func (w *world) writeTable(script *strings.Builder, s state, t *genTable, number
 	}
 	var definitions []string
 	for _, c := range columns {
-		definitions = append(definitions, w.define(c, number))
+		definitions = append(definitions, w.define(c, number%2 == 1 && t.options != "ENGINE=MyISAM"))
 	}
 	if t.keyed && slices.Contains(columns, t.key) {
 		definitions = append(definitions, "PRIMARY KEY (id)")
@@ -208,13 +208,13 @@ func (w *world) writeTable(script *strings.Builder, s state, t *genTable, number
 	}
 }
 
-func (w *world) define(c *genColumn, number int) string {
+func (w *world) define(c *genColumn, virtual bool) string {
 	definition := w.dialect.Quote(c.name) + " " + c.declared
 	if c.from == nil {
 		return definition
 	}
 	storage := "STORED"
-	if w.dialect != schema.PostgreSQL && number%2 == 1 {
+	if w.dialect != schema.PostgreSQL && virtual {
 		storage = "VIRTUAL"
 	}
 	return fmt.Sprintf("%s GENERATED ALWAYS AS (%s * 2) %s", definition, w.dialect.Quote(c.from.name), storage)
