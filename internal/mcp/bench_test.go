@@ -16,7 +16,7 @@ import (
 func BenchmarkCall(b *testing.B) {
 	opened := apptest.Open(b, app.Options{Connections: map[string]app.Connection{"app": apptest.Database(b, `
 		CREATE TABLE orders (id integer PRIMARY KEY, status text, cents integer, note text);
-		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 5000) INSERT INTO orders SELECT i, 'paid', i * 7, 'note-' || i FROM n`)}})
+		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 1000000) INSERT INTO orders SELECT i, 'status ' || (i * i % 7), i * 7, 'note-' || i FROM n`)}})
 	toolbox, err := opened.Toolbox(app.Caller{Door: "mcp"}, []string{"app"}, true)
 	if err != nil {
 		b.Fatal(err)
@@ -33,11 +33,15 @@ func BenchmarkCall(b *testing.B) {
 		}
 	}
 	exchange(b, "initialize", `{"protocolVersion":"2025-06-18"}`, "paddock")
-	for name, condition := range map[string]string{"key": "id = %d", "page": "id > %d AND id <= %[1]d + 200 ORDER BY id"} {
+	for name, sql := range map[string]string{
+		"key":   "SELECT * FROM orders WHERE id = %d",
+		"page":  "SELECT * FROM orders WHERE id > %d AND id <= %[1]d + 200 ORDER BY id",
+		"group": "SELECT status, count(*), sum(cents) + %d FROM orders GROUP BY status",
+	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				exchange(b, "tools/call", fmt.Sprintf(`{"name":"query","arguments":{"sql":"SELECT * FROM orders WHERE `+condition+`"}}`, 1+id%4000), "note-")
+				exchange(b, "tools/call", fmt.Sprintf(`{"name":"query","arguments":{"sql":"`+sql+`"}}`, 1+id%4000), "status ")
 			}
 		})
 	}

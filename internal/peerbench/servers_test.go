@@ -42,7 +42,7 @@ func install(b *testing.B) programs {
 		toolbox: filepath.Join(dir, "node_modules/@toolbox-sdk/server-linux-"+strings.Replace(runtime.GOARCH, "amd64", "x64", 1), "bin/toolbox"),
 	}
 	run(b, "npm", "install", "--prefix", dir, "--no-audit", "--no-fund", "--save-exact", "@bytebase/dbhub@2.1.0", "@toolbox-sdk/server@1.12.0")
-	run(b, "go", "build", "-o", p.paddock, filepath.Join(testenv.Root(b), "cmd", "paddock"))
+	run(b, "go", "build", "-tags", "grpcnotrace", "-o", p.paddock, filepath.Join(testenv.Root(b), "cmd", "paddock"))
 	for _, program := range []string{p.paddock, p.node, p.toolbox} {
 		evict(b, program)
 	}
