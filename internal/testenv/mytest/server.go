@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -54,34 +53,16 @@ func Start(t testing.TB, flavour Flavour, options ...string) *Server {
 	return s
 }
 
-var shared struct {
-	sync.Mutex
-	servers map[Flavour]*Server
-}
+var shared testenv.Shared[Flavour, Server]
 
 // Shared returns the server that all tests of this binary share. Their TestMain must call StopShared.
 func Shared(t testing.TB, flavour Flavour) *Server {
 	t.Helper()
-	shared.Lock()
-	defer shared.Unlock()
-	if shared.servers == nil {
-		shared.servers = map[Flavour]*Server{}
-	}
-	if shared.servers[flavour] == nil {
-		shared.servers[flavour] = start(t, flavour, nil)
-	}
-	return shared.servers[flavour]
+	return shared.Get(flavour, func() *Server { return start(t, flavour, nil) })
 }
 
 // StopShared removes the servers that Shared started.
-func StopShared() {
-	shared.Lock()
-	defer shared.Unlock()
-	for _, s := range shared.servers {
-		s.remove()
-	}
-	shared.servers = nil
-}
+func StopShared() { shared.Stop((*Server).remove) }
 
 func start(t testing.TB, flavour Flavour, options []string) *Server {
 	t.Helper()
@@ -152,7 +133,7 @@ func (s *Server) initialise() error {
 
 func (s *Server) command(extra ...string) *exec.Cmd {
 	command := exec.Command(s.program.path, append(s.args[:len(s.args):len(s.args)], extra...)...)
-	endWithParent(command)
+	testenv.EndWithParent(command)
 	return command
 }
 

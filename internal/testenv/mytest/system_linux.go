@@ -1,17 +1,11 @@
 package mytest
 
 import (
-	"os/exec"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-// endWithParent keeps a test binary that panics or times out from leaving its server running.
-func endWithParent(command *exec.Cmd) {
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-}
 
 func hasRoom(folder string) bool {
 	var space syscall.Statfs_t

@@ -2,12 +2,7 @@
 
 package mytest
 
-import (
-	"os/exec"
-	"time"
-)
-
-func endWithParent(*exec.Cmd) {}
+import "time"
 
 func hasRoom(string) bool { return false }
 

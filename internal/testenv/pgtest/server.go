@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"sync"
 	"testing"
 
 	"github.com/paddock/paddock/internal/testenv"
@@ -50,34 +49,16 @@ func StartWith(t testing.TB, packages []string, settings ...string) *Server {
 	return s
 }
 
-var shared struct {
-	sync.Mutex
-	servers map[int]*Server
-}
+var shared testenv.Shared[int, Server]
 
 // Shared returns the server that all tests of this binary share. Their TestMain must call StopShared.
 func Shared(t testing.TB, major int) *Server {
 	t.Helper()
-	shared.Lock()
-	defer shared.Unlock()
-	if shared.servers == nil {
-		shared.servers = map[int]*Server{}
-	}
-	if shared.servers[major] == nil {
-		shared.servers[major] = start(t, []string{"postgresql=" + strconv.Itoa(major)}, nil)
-	}
-	return shared.servers[major]
+	return shared.Get(major, func() *Server { return start(t, []string{"postgresql=" + strconv.Itoa(major)}, nil) })
 }
 
 // StopShared removes the servers that Shared started.
-func StopShared() {
-	shared.Lock()
-	defer shared.Unlock()
-	for _, s := range shared.servers {
-		s.remove()
-	}
-	shared.servers = nil
-}
+func StopShared() { shared.Stop((*Server).remove) }
 
 func start(t testing.TB, packages, settings []string) *Server {
 	t.Helper()
