@@ -268,7 +268,8 @@ test("it is accessible in both themes, and fits a phone", async () => {
   await press(page, "Light or dark");
   assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
   await page.setViewportSize({ width: 340, height: 700 });
-  await page.waitForFunction(`document.querySelector("canvas").clientWidth < 340`);
+  // A string would go through eval at each poll, which the page's content policy forbids.
+  await page.waitForFunction(() => (document.querySelector("canvas")?.clientWidth ?? 340) < 340);
   assert.ok(await page.locator(".scroll").evaluate((element) => element.scrollWidth <= 340));
   await assertAccessible();
   await press(page, "Menu");
