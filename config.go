@@ -59,6 +59,9 @@ type Connection struct {
 	Fence  Fence
 	// SendRows, if set, applies where it is stricter than the config's.
 	SendRows SendRows
+	// Times is the clock of the times that are stored with no zone: "utc", or "local" for that of Config.Location.
+	// It counts only where that is set. If it is empty and the database is a framework's that keeps UTC, Open fails.
+	Times    string
 	Glossary Glossary
 	Verified []VerifiedQuestion
 }
@@ -151,7 +154,9 @@ func origin() string {
 }
 
 func (c Connection) internal() app.Connection {
-	return app.Connection{Source: c.Engine, Policy: c.Fence.policy(), SendRows: egress.Mode(c.SendRows), Knowledge: c.knowledge()}
+	policy := c.Fence.policy()
+	policy.Times = fence.Times(c.Times)
+	return app.Connection{Source: c.Engine, Policy: policy, SendRows: egress.Mode(c.SendRows), Knowledge: c.knowledge()}
 }
 
 // policy copies the fence, because a policy is applied again whenever the schema changes.

@@ -41,7 +41,7 @@ func engine(target config.Target) (paddock.Engine, error) {
 		return filesEngine(target), nil
 	}
 	if target.Scheme == "" || target.Scheme == "sqlite" {
-		return sqlite.NewWith(target.Address, sqlite.Options{Times: target.Times}), nil
+		return sqlite.New(target.Address), nil
 	}
 	known := ""
 	for _, server := range servers {

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,19 +20,8 @@ func TestTheConfigsTimeZoneHoldsOnEveryEngine(t *testing.T) {
 	// This instant is on 31 December in UTC, and on 1 January in Tokyo.
 	const inSQLite = "SELECT date(1798747200, 'unixepoch') AS day"
 	for engine, start := range map[string]func(*testing.T) (dsn, sql string){
-		"sqlite": func(t *testing.T) (string, string) {
-			path := filepath.Join(t.TempDir(), "app.db")
-			db, err := sqlite3.Open(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer db.Close()
-			if err := db.Exec("CREATE TABLE pets (id)"); err != nil {
-				t.Fatal(err)
-			}
-			return path, inSQLite
-		},
-		"files": func(*testing.T) (string, string) { return "pets.csv", inSQLite },
+		"sqlite": func(t *testing.T) (string, string) { return sqliteFile(t, "CREATE TABLE pets (id)"), inSQLite },
+		"files":  func(*testing.T) (string, string) { return "pets.csv", inSQLite },
 		"redis": func(t *testing.T) (string, string) {
 			return redistest.Start(t, redistest.Redis).DSN(), inSQLite
 		},
@@ -44,14 +35,8 @@ func TestTheConfigsTimeZoneHoldsOnEveryEngine(t *testing.T) {
 		t.Run(engine, func(t *testing.T) {
 			dir := t.TempDir()
 			dsn, sql := start(t)
-			for name, text := range map[string]string{
-				"paddock.yaml": fmt.Sprintf("version: 1\ntimezone: Asia/Tokyo\nconnections: {app: {dsn: %q}}\n", dsn),
-				"pets.csv":     "id,name\n1,Rex\n",
-			} {
-				if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
+			writeIn(t, dir, "paddock.yaml", fmt.Sprintf("version: 1\ntimezone: Asia/Tokyo\nconnections: {app: {dsn: %q}}\n", dsn))
+			writeIn(t, dir, "pets.csv", "id,name\n1,Rex\n")
 			output, err := paddockIn(t, dir, "query", "--format", "csv", sql).CombinedOutput()
 			if err != nil || string(output) != "day\n2027-01-01\n" {
 				t.Errorf("%v: %q", err, output)
@@ -60,33 +45,116 @@ func TestTheConfigsTimeZoneHoldsOnEveryEngine(t *testing.T) {
 	}
 }
 
-func TestTheClockOfASQLiteFile(t *testing.T) {
+// The orders are of 31 December and 30 June in UTC, and of the next day in Berlin, in winter and in summer.
+const railsApp = `
+	CREATE TABLE ar_internal_metadata (name varchar(20));
+	CREATE TABLE orders (id int PRIMARY KEY, shop_id int, total int, due date, created_at %s);
+	CREATE INDEX by_time ON orders (created_at);
+	INSERT INTO orders VALUES (1, 1, 10, '2023-12-31', '2023-12-31 23:30:00'), (2, 1, 20, NULL, '2023-12-31 22:30:00'),
+		(3, 1, 40, NULL, '2024-06-30 22:30:00'), (4, 2, 80, NULL, '2023-12-31 23:45:00'), (5, 1, 0, NULL, NULL),
+		(6, 3, 0, NULL, '9999-12-31 23:59:59');
+	CREATE VIEW daily AS SELECT shop_id, date(created_at) AS sold, total FROM orders;
+	CREATE VIEW busy AS SELECT sold FROM daily WHERE total = 10;`
+
+func TestTimesThatAFrameworkStoresInUTC(t *testing.T) {
+	onMySQL := func(flavour mytest.Flavour) func(*testing.T) (string, string) {
+		return func(t *testing.T) (string, string) {
+			return mytest.Start(t, flavour).Database(t, fmt.Sprintf(railsApp, "datetime(6)")).DSN(),
+				"CONVERT_TZ(created_at, '+00:00', '+01:00')"
+		}
+	}
+	for engine, start := range map[string]func(*testing.T) (dsn, byHand string){
+		"sqlite": func(t *testing.T) (string, string) {
+			return sqliteFile(t, fmt.Sprintf(railsApp, "datetime(6)")), "created_at"
+		},
+		"postgres": func(t *testing.T) (string, string) {
+			return pgtest.Start(t, pgtest.Newest).Database(t, fmt.Sprintf(railsApp, "timestamp(6)")).DSN(),
+				"created_at AT TIME ZONE 'UTC' AT TIME ZONE 'Europe/Berlin'"
+		},
+		"mariadb": onMySQL(mytest.MariaDB),
+		"mysql":   onMySQL(mytest.MySQL),
+	} {
+		t.Run(engine, func(t *testing.T) {
+			dsn, byHand := start(t)
+			dir := t.TempDir()
+			query := func(zone, settings, sql string) string {
+				config := fmt.Sprintf("version: 1\ntimezone: %s\nconnections: {app: {dsn: %q, %s}}\n", zone, dsn, settings)
+				writeIn(t, dir, "paddock.yaml", config)
+				output, _ := paddockIn(t, dir, "query", "--as", "shop=1", "--format", "csv", sql).CombinedOutput()
+				_, rows, _ := strings.Cut(string(output), "\n")
+				return cmp.Or(strings.Join(strings.Fields(rows), " "), string(output))
+			}
+			const (
+				newYear  = "SELECT id FROM orders WHERE created_at >= '2024-01-01' AND shop_id = 1 ORDER BY id"
+				filtered = "fence: {tables: {orders: {rows: 'shop_id = :shop'}, daily: {}, busy: {}}}"
+			)
+			for _, fence := range []string{"fence: {unlisted: show}", filtered} {
+				for sql, want := range map[string]string{
+					newYear: "1 3",
+					"SELECT date(created_at) FROM orders WHERE total BETWEEN 1 AND 40 ORDER BY id": "2024-01-01 2023-12-31 2024-07-01",
+					"SELECT min(id * 2) FROM orders WHERE created_at >= '2024-07-01'":              "6",
+					"SELECT due FROM orders WHERE id = 1":                                          "2023-12-31",
+					"SELECT id FROM orders WHERE created_at IS NULL":                               "5",
+					"SELECT sum(total) FROM daily WHERE sold = '2024-01-01' AND shop_id = 1":       "10",
+					"SELECT sold FROM busy": "2024-01-01",
+					"SELECT date(" + byHand + ") FROM orders WHERE id < 3 ORDER BY id": "2024-01-01 2023-12-31",
+				} {
+					if got := query("Europe/Berlin", "times: utc, "+fence, sql); got != want {
+						t.Errorf("with %s, %s gave %s, not %s", fence, sql, got, want)
+					}
+				}
+			}
+			const never = "SELECT id FROM orders WHERE created_at = '9999-12-31 23:59:59'"
+			if got := query("Europe/Berlin", "times: utc", never); got != "6" {
+				t.Errorf("the time that stands for never was moved: %s", got)
+			}
+			for _, c := range [][3]string{
+				{"Asia/Tokyo", "times: utc", "^1 2 3$"},
+				{"Asia/Tokyo", "times: local", "^3$"},
+				{"UTC", "", "^3$"},
+				{"Asia/Tokyo", filtered, "add `times: utc` to the connection"},
+				{"Asia/Tokyo", "times: Tokyo", "utc, local"},
+			} {
+				if got := query(c[0], c[1], newYear); !regexp.MustCompile(c[2]).MatchString(got) {
+					t.Errorf("%q gave %s", c, got)
+				}
+			}
+
+			drawn := t.TempDir()
+			output, err := paddockIn(t, drawn, "init", dsn).CombinedOutput()
+			config, _ := os.ReadFile(filepath.Join(drawn, "paddock.yaml"))
+			if err != nil || !strings.Contains(string(config), "times: utc\n    fence:") {
+				t.Errorf("init: %v: %s\n%s", err, output, config)
+			}
+		})
+	}
+}
+
+func TestAFilesTimesInUTC(t *testing.T) {
 	dir := t.TempDir()
-	db, err := sqlite3.Open(filepath.Join(dir, "app.db"))
+	writeIn(t, dir, "paddock.yaml", "version: 1\ntimezone: Asia/Tokyo\nconnections: {app: {dsn: sales.csv, times: utc}}\n")
+	writeIn(t, dir, "sales.csv", "id,created\n1,2023-12-31 20:00:00\n2,2023-12-31 14:00:00\n")
+	output, err := paddockIn(t, dir, "query", "--format", "csv", "SELECT id FROM sales WHERE created >= '2024-01-01'").CombinedOutput()
+	if err != nil || string(output) != "id\n1\n" {
+		t.Errorf("%v: %q", err, output)
+	}
+}
+
+func sqliteFile(t *testing.T, script string) string {
+	path := filepath.Join(t.TempDir(), "app.db")
+	db, err := sqlite3.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	if err := db.Exec("CREATE TABLE sales(at DATETIME); INSERT INTO sales VALUES ('2023-12-31 20:00:00')"); err != nil {
+	if err := db.Exec(script); err != nil {
 		t.Fatal(err)
 	}
-	expect := func(want string, args ...string) {
-		command := paddockIn(t, dir, args...)
-		command.Env = append(command.Env, "TZ=Pacific/Kiritimati")
-		if output, _ := command.CombinedOutput(); !strings.Contains(string(output), want) {
-			t.Errorf("%q gave %s, with no %s", args, output, want)
-		}
-	}
-	config := []byte("version: 1\ntimezone: Asia/Tokyo\n")
-	if err := os.WriteFile(filepath.Join(dir, "paddock.yaml"), config, 0o600); err != nil {
+	return path
+}
+
+func writeIn(t *testing.T, dir, name, text string) {
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
-	}
-	for dsn, want := range map[string]string{
-		"app.db":                    `[["2023-12-31"]],"truncated":false}`,
-		"sqlite:app.db?times=utc":   `[["2024-01-01"]],"truncated":false}`,
-		"sqlite:app.db?times=local": `[["2023-12-31"]],"truncated":false}`,
-		"sqlite:app.db?times=Tokyo": "must be utc or local",
-	} {
-		expect(want, "query", "--db", dsn, "--format", "json", "SELECT date(at) FROM sales")
 	}
 }

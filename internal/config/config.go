@@ -66,6 +66,7 @@ type Connection struct {
 	Password Secret      `yaml:"password"`
 	ReadOnly *bool       `yaml:"read_only"`
 	SendRows egress.Mode `yaml:"send_rows" oneof:"always ask never sealed"`
+	Times    fence.Times `yaml:"times" oneof:"utc local"`
 	Files    Files       `yaml:"files"`
 	// Fence is nil when the key is absent, which only the terminal commands accept.
 	Fence    *Fence     `yaml:"fence"`
@@ -97,10 +98,11 @@ type Table struct {
 // Policy returns the connection's fence. With none, everything shows but for columns named like credentials.
 func (c Connection) Policy() fence.Policy {
 	if c.Fence == nil {
-		return fence.Policy{ShowUnlisted: true, HideCredentials: true}
+		return fence.Policy{ShowUnlisted: true, HideCredentials: true, Times: c.Times}
 	}
 	policy := fence.Policy{
 		ShowUnlisted: c.Fence.Unlisted == "show", Tables: map[string]fence.TableRule{}, Hide: c.Fence.Hide, Functions: c.Fence.Functions,
+		Times: c.Times,
 	}
 	for name, table := range c.Fence.Tables {
 		policy.Tables[name] = fence.TableRule{

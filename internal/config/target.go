@@ -17,8 +17,6 @@ type Target struct {
 	IsServer bool
 	Password string
 	Files    Files
-	// Times is the option of that name in a SQLite DSN.
-	Times string
 	// Progress and Notice reach the operator while files are read.
 	Progress func(step string, done, total int64)
 	Notice   func(text string)
@@ -26,11 +24,8 @@ type Target struct {
 
 // DSNAt returns the DSN of a file, with its path written another way.
 func (t Target) DSNAt(path string) string {
-	switch {
-	case t.Scheme == "":
+	if t.Scheme == "" {
 		return path
-	case t.Times != "":
-		path += "?times=" + t.Times
 	}
 	return t.Scheme + ":" + path
 }
@@ -81,7 +76,7 @@ func (f *File) find(text string, isSecret bool) (Target, error) {
 	if !exists(path) && (isSecret || dsn.MayHoldSecret(parsed.File)) {
 		return Target{}, dsn.ErrNotUnderstood
 	}
-	return Target{Scheme: parsed.Scheme, Address: path, Times: parsed.Times}, nil
+	return Target{Scheme: parsed.Scheme, Address: path}, nil
 }
 
 func exists(path string) bool {

@@ -38,3 +38,8 @@ func (f *Fence) readClock(ctx context.Context) error {
 	f.clock.Store(&quarter)
 	return nil
 }
+
+// isUTC reports whether times in UTC need no moving: the zone is UTC itself, or there is none.
+func isUTC(zone *time.Location) bool {
+	return zone == nil || zone.String() == "UTC" || zone.String() == "Etc/UTC"
+}

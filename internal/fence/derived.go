@@ -35,7 +35,8 @@ func (r *resolution) hideDerivedIn(table *schema.Table, shown *shownTable) error
 	cause := r.taint(table.Lineage, nil)
 	if table.Lineage != nil && table.Lineage.Definition != "" {
 		r.raise(&shown.narrowed, cause != "")
-		r.raise(&shown.expanded, r.readsFenced(table.Lineage) || table.Lineage.TellsTime && r.policy.Zone != nil)
+		tellsTime := table.Lineage.TellsTime && r.policy.Zone != nil || r.readsMoved(table.Lineage)
+		r.raise(&shown.expanded, r.readsFenced(table.Lineage) || tellsTime)
 		cause = r.absentFrom(table.Lineage)
 	}
 	if cause != "" {

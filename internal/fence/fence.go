@@ -79,9 +79,9 @@ func Open(ctx context.Context, source Source, policy Policy, options ...Option) 
 	for _, option := range options {
 		option(f)
 	}
-	_, err = f.replan(ctx, nil)
+	plan, err := f.replan(ctx, nil)
 	if err == nil {
-		err = f.readClock(ctx)
+		err = cmp.Or(plan.checkTimes(), f.readClock(ctx))
 	}
 	if err != nil {
 		_ = driver.Close() // the first error is the one to report

@@ -30,6 +30,8 @@ type Plan struct {
 	PolicyDigest string
 	// Zone is the time zone of its statements, or nil for the database's own.
 	Zone *time.Location
+	// Times is the policy's.
+	Times Times
 	// Unfenced marks the plan of a Survey, whose statements are the operator's own.
 	Unfenced bool
 
@@ -61,6 +63,8 @@ type Exposure struct {
 	Fenced bool
 	// Key holds the visible columns that tell its visible rows apart, if the primary key gives such.
 	Key []string
+
+	moved map[string]bool
 }
 
 // Whole reports whether nothing of the database is hidden.
@@ -115,6 +119,7 @@ func newPlan(policy Policy, source *schema.Catalog, under circumstances) (*Plan,
 		PolicyDigest:  policy.digest(),
 		Unfenced:      policy.unfenced,
 		Zone:          policy.Zone,
+		Times:         policy.Times,
 		MaskKey:       maskKey(policy.MaskKey),
 		credentials:   resolved.credentials,
 		withheld:      resolved.withheld,
@@ -168,7 +173,15 @@ func (p *Plan) anybody() Attributes {
 
 func (r *resolution) expose(table *schema.Table, shown *shownTable) *Exposure {
 	e := &Exposure{Source: table, Visible: r.project(table), Filter: shown.filter, Masks: shown.masks, Fenced: shown.fenced}
-	e.Key = e.VisibleOrder(table.PrimaryKey)
+	e.moved = map[string]bool{}
+	for _, column := range table.Columns {
+		if column.Zoneless && r.moves(table, column.Name) {
+			e.moved[column.Name] = true
+		}
+	}
+	if !slices.ContainsFunc(table.PrimaryKey, e.Moves) { // in the hour that the clocks repeat, two times can read alike
+		e.Key = e.VisibleOrder(table.PrimaryKey)
+	}
 	if shown.expanded {
 		e.Definition = table.Lineage.Definition
 	}

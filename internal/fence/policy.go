@@ -27,6 +27,8 @@ type Policy struct {
 	Functions []string
 	// Zone is the time zone in which statements tell the time. With nil they keep the database's own.
 	Zone *time.Location
+	// Times is the clock of the times that are stored with no zone. It counts only where there is a Zone.
+	Times Times
 	// MaskKey is the secret behind MaskHash. Without one, pseudonyms last only as long as the fence is open.
 	MaskKey string
 

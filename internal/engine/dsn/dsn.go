@@ -17,8 +17,8 @@ import (
 type DSN struct {
 	// Scheme is in lower case, without jdbc: or a driver's name. It is empty for a plain path.
 	Scheme string
-	// File is the path of a database that is a file. Times is its one option, and the other fields are then empty.
-	File, Times string
+	// File is the path of a database that is a file. The other fields are then empty.
+	File string
 
 	User     string
 	Hosts    []Host
@@ -63,7 +63,7 @@ func Parse(text string) (*DSN, error) {
 	case pair.MatchString(text):
 		return parsePairs(text)
 	case prefix == nil:
-		return parseFile("", text, "")
+		return parseFile("", text)
 	}
 	scheme, driver, rest := strings.ToLower(prefix[1]), strings.ToLower(prefix[2]), text[len(prefix[0]):]
 	if slices.Contains([]string{"+ssl", "+tls", "+srv", "+sentinel", "+cluster", "+unix", "+socket"}, driver) {
@@ -76,9 +76,8 @@ func Parse(text string) (*DSN, error) {
 	if hasHost {
 		return parseURL(scheme, rest)
 	}
-	path, query, _ := strings.Cut(rest, "?")
-	options, _ := url.ParseQuery(strings.ToLower(query)) // the others are for an application's own driver
-	return parseFile(scheme, path, options.Get("times"))
+	path, _, _ := strings.Cut(rest, "?") // the options are for an application's own driver
+	return parseFile(scheme, path)
 }
 
 // ErrNotUnderstood is the error for text that is no DSN and no file's path.
@@ -90,11 +89,11 @@ func MayHoldSecret(path string) bool {
 	return strings.ContainsAny(path, "=@;") || strings.Contains(path, "://")
 }
 
-func parseFile(scheme, path, times string) (*DSN, error) {
+func parseFile(scheme, path string) (*DSN, error) {
 	if path == "" {
 		return nil, ErrNotUnderstood
 	}
-	return &DSN{Scheme: scheme, File: path, Times: times}, nil
+	return &DSN{Scheme: scheme, File: path}, nil
 }
 
 func urlOfGoForm(login, network, address, database, options string) string {

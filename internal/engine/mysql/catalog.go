@@ -90,7 +90,9 @@ func addTable(t *listedTable, row []string) {
 
 func addColumn(t *listedTable, row []string) {
 	name, extra, expression := row[1], row[5], row[6]
-	t.Columns = append(t.Columns, schema.Column{Name: name, Type: row[2], NotNull: row[3] == "NO", Comment: row[4]})
+	t.Columns = append(t.Columns, schema.Column{
+		Name: name, Type: row[2], NotNull: row[3] == "NO", Comment: row[4], Zoneless: strings.HasPrefix(row[2], "datetime"),
+	})
 	if strings.Contains(extra, "INVISIBLE") {
 		t.facts.Invisible = append(t.facts.Invisible, name)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/paddock/paddock/internal/sql/schema"
 )
 
@@ -215,7 +217,7 @@ func (r *relation) describe() {
 		if a.Granted {
 			table.Columns = append(table.Columns, schema.Column{
 				Name: a.Name, Type: strings.TrimPrefix(a.Spelling, c.defaultSchema()+"."), NotNull: a.NotNull, Comment: a.Comment,
-				Labels: c.types[a.Type].labels(), Native: a,
+				Labels: c.types[a.Type].labels(), Zoneless: a.Type == pgtype.TimestampOID, Native: a,
 			})
 		}
 	}

@@ -37,13 +37,15 @@ func (e *exposure) condition(bind rewrite.Binder) string {
 }
 
 // query selects the visible columns and rows. It is the only place where a table's real name enters a statement.
-func (e *exposure) query(bind rewrite.Binder, rows string) string {
+func (e *exposure) query(bind rewrite.Binder, rows string, asStored bool) string {
 	columns := make([]string, len(e.Visible.Columns))
 	for i, column := range e.Visible.Columns {
 		name, t := quote(column.Name), e.relation.catalogue.types[e.attribute(column.Name).Type]
 		switch mask := e.Masks[column.Name]; {
 		case mask != "":
 			columns[i] = masked(mask, name, t, bind) + " AS " + name
+		case e.Moves(column.Name) && !asStored:
+			columns[i] = strings.ReplaceAll(fromUTC, "%", name)
 		case !t.inert() && rows == "":
 			columns[i] = "CAST(" + name + " AS " + t.plainer() + ") AS " + name
 		default:
@@ -60,6 +62,10 @@ func (e *exposure) query(bind rewrite.Binder, rows string) string {
 	}
 	return sql + " WHERE " + e.condition(bind)
 }
+
+// fromUTC makes an instant of the column at %. The first year and the last stand for "never", and keep their reading.
+const fromUTC = `CASE WHEN pg_catalog.date_part('year', %) OPERATOR(pg_catalog.=) ANY ('{1,9999}') ` +
+	`THEN pg_catalog.timestamptz(%) ELSE pg_catalog.timezone('UTC', %) END AS %`
 
 // masked returns the expression for a masked column. None can fail, so none can quote what it covers.
 func masked(mask fence.Mask, column string, t *dataType, bind rewrite.Binder) string {

@@ -69,7 +69,7 @@ func probeRules(rules rewrite.Rules, guard rewrite.Guard) *rewrite.Rules {
 	for name, guard := range map[string]rewrite.Guard{"open": rewrite.Open, "barred": guard} {
 		rules.Tables[[2]string{"", name}] = &rewrite.Table{
 			Guard: guard, Columns: []rewrite.Column{{Name: "text", Class: rewrite.Text}},
-			Select: func(rewrite.Binder, string) string {
+			Select: func(rewrite.Binder, string, bool) string {
 				return "SELECT prosrc AS text FROM pg_proc WHERE length(md5(md5(md5(md5(md5(md5(prosrc))))))) = 0"
 			},
 		}

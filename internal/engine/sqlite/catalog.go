@@ -125,6 +125,7 @@ func (in *inspection) readColumns(table *schema.Table) error {
 			place[column.Name] = n
 			table.PrimaryKey = append(table.PrimaryKey, column.Name)
 		}
+		column.Zoneless = holdsTimes(table, &column)
 		table.Columns = append(table.Columns, column)
 	})
 	slices.SortFunc(table.PrimaryKey, func(a, b string) int { return cmp.Compare(place[a], place[b]) })

@@ -21,11 +21,8 @@ import (
 )
 
 // Source returns the database file at path, unopened.
-func Source(path string) fence.Source { return SourceOn(path, "") }
-
-// SourceOn is Source for a file whose clock is known.
-func SourceOn(path string, times Times) fence.Source {
-	return fence.NewSource(func(context.Context) (fence.Driver, error) { return newDriver(path, times) })
+func Source(path string) fence.Source {
+	return fence.NewSource(func(context.Context) (fence.Driver, error) { return newDriver(path) })
 }
 
 // driver is a pool of sessions on one file. The fence bounds how many are in use.
@@ -43,10 +40,7 @@ type driver struct {
 	extend func(*sqlite3.Conn) error // may be nil
 }
 
-func newDriver(path string, times Times) (*driver, error) {
-	if times != "" && times != TimesUTC && times != TimesLocal {
-		return nil, fault.New(fault.Config, "the option `times` of a SQLite file must be utc or local")
-	}
+func newDriver(path string) (*driver, error) {
 	if path == "" {
 		return nil, fault.New(fault.Config, "no SQLite file is named; give its path, as in sqlite:app.db")
 	}
@@ -54,7 +48,7 @@ func newDriver(path string, times Times) (*driver, error) {
 	if err != nil {
 		return nil, fault.New(fault.Config, "cannot find %q: %w", path, err)
 	}
-	return &driver{file: databaseFile{path: absolute, given: path, times: times}}, nil
+	return &driver{file: databaseFile{path: absolute, given: path}}, nil
 }
 
 func (d *driver) Inspect(ctx context.Context) (catalog *schema.Catalog, err error) {

@@ -19,7 +19,6 @@ import (
 type databaseFile struct {
 	path  string // absolute
 	given string // as the operator wrote it
-	times Times
 }
 
 // stat fails unless there is a file that could be a database.

@@ -17,7 +17,7 @@ type Replica struct {
 
 // OpenReplica opens the file at path. extend is called on each connection, to add the engine's own functions.
 func OpenReplica(path string, extend func(*sqlite3.Conn) error) (Replica, error) {
-	d, err := newDriver(path, TimesLocal)
+	d, err := newDriver(path)
 	if err != nil {
 		return Replica{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/paddock/paddock/internal/base/words"
+	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
 
@@ -17,15 +18,6 @@ import (
 // alone says which columns those are, since the data may be hidden.
 
 const timeCollation = "paddock_time"
-
-// Times says which clock a file's times are on where they have no zone. If it is empty, that is not known.
-type Times string
-
-// The clocks: UTC, or that of the statement's time zone.
-const (
-	TimesUTC   Times = "utc"
-	TimesLocal Times = "local"
-)
 
 var (
 	namedLikeTime = words.Pattern(`(?:^| )(?:\pL+ed|at|on|ts|dt|utc|date|\pL*time|timestamp|when|start|end|` +
@@ -66,16 +58,16 @@ func (in *inspection) tellsTime(view *schema.Table) bool {
 	})
 }
 
-// serveOnClock makes a column one of times, if it is to be. A replica's own engine has put its times on the clock.
+// serveOnClock makes a column one of times, if it is to be. A replica's own engine has put its instants on the clock.
 func (s *source) serveOnClock(r *relation, c *column) {
-	isReplica := s.sandbox.extend != nil
-	if s.layout.plan.Zone == nil || isReplica || !holdsTimes(r.Source, r.Source.Column(c.name)) {
+	times, isReplica := s.layout.plan.Times, s.sandbox.extend != nil
+	if s.layout.plan.Zone == nil || isReplica && times != fence.TimesUTC || !holdsTimes(r.Source, r.Source.Column(c.name)) {
 		return
 	}
 	shape, bareIsUTC := "'????-??-???*:*'", "1"
 	switch {
-	case s.file.times == TimesUTC, slices.Contains(r.stamped, c.name):
-	case s.file.times == TimesLocal, s.layout.stampsLocally, !s.layout.stampsUTC:
+	case times == fence.TimesUTC, slices.Contains(r.stamped, c.name):
+	case times == fence.TimesLocal, s.layout.stampsLocally, !s.layout.stampsUTC:
 		shape, bareIsUTC = "'????-??-???*:*[Z+-]*'", "0"
 	default:
 		// One application's times are on one clock, or their differences would be off. But midnight is how a day is stored.
@@ -98,7 +90,7 @@ func (q *query) assumptions() []string {
 		return nil
 	}
 	return []string{"Any time that is stored with no zone was taken to be in UTC, and exactly midnight for a day. " +
-		"The operator can settle that with a DSN such as sqlite:FILE?times=utc, or ?times=local."}
+		"The operator can settle that with `times: utc` or `times: local` on the connection."}
 }
 
 func (s *source) clockFunction() string { return s.alias + "c" }

@@ -71,7 +71,7 @@ func TestTheTimesOfADatabaseAreOnOneClock(t *testing.T) {
 	noNotes := map[string]fence.TableRule{"notes": {Hide: hiding("written")}}
 	noStamps := map[string]fence.TableRule{"notes": noNotes["notes"], "orders": {Hide: hiding("created_at")}}
 	for _, c := range []struct {
-		times     Times
+		times     fence.Times
 		rules     map[string]fence.TableRule
 		sql, want string
 		notes     int
@@ -82,11 +82,11 @@ func TestTheTimesOfADatabaseAreOnOneClock(t *testing.T) {
 		{"", noNotes, "SELECT count(*) FROM payments WHERE paid_at < '2024-01-01'", "1", 1},
 		{"", noNotes, "SELECT n, time(created_at) FROM orders", "1,17:00:00", 0},
 		{"", nil, times, unmoved, 0},
-		{TimesLocal, noNotes, times, unmoved, 0},
-		{TimesUTC, nil, times, "19:00:00,18:00:00,20:00:00,2024-01-04", 0},
+		{fence.TimesLocal, noNotes, times, unmoved, 0},
+		{fence.TimesUTC, nil, times, "19:00:00,18:00:00,20:00:00,2024-01-04", 0},
 	} {
-		policy := fence.Policy{ShowUnlisted: true, Tables: c.rules, Zone: time.FixedZone("West", -8*3600)}
-		result, err := open(t, SourceOn(db.path, c.times), policy).Query(t.Context(), nil, c.sql, fence.Limits{})
+		policy := fence.Policy{ShowUnlisted: true, Tables: c.rules, Zone: time.FixedZone("West", -8*3600), Times: c.times}
+		result, err := open(t, Source(db.path), policy).Query(t.Context(), nil, c.sql, fence.Limits{})
 		must(t, err)
 		if got := render(result, nil); got != c.want || len(result.SourceNotes) != c.notes {
 			t.Errorf("%+v gave %s, %q", c, got, result.SourceNotes)

@@ -27,7 +27,7 @@ func (r rigged) Query(ctx context.Context, statement fence.Statement, sink table
 
 func rig(db *database, run func(*query, table.Sink) error) fence.Source {
 	return fence.NewSource(func(context.Context) (fence.Driver, error) {
-		d, err := newDriver(db.path, "")
+		d, err := newDriver(db.path)
 		return rigged{driver: d, run: run}, err
 	})
 }

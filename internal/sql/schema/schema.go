@@ -58,6 +58,8 @@ type Column struct {
 	// FromData means that the column was found by looking at the data, as a JSON key is; TypeFromData, that its type was.
 	FromData     bool `json:"-"`
 	TypeFromData bool `json:"-"`
+	// Zoneless means that it holds times of day with their dates, and no zone.
+	Zoneless bool `json:"-"`
 	// Lineage is set for a generated column.
 	Lineage *Lineage `json:"-"`
 	// Native is the engine's own detail. The fence leaves it out of the visible catalogue.

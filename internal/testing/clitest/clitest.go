@@ -35,7 +35,7 @@ func RunIfChild(engines map[string]func(config.Target) fence.Source) {
 			if engine := engines[target.Scheme]; engine != nil {
 				return engine(target), nil
 			}
-			return sqlite.SourceOn(target.Address, sqlite.Times(target.Times)), nil
+			return sqlite.Source(target.Address), nil
 		},
 		Provider: func(s cli.ProviderSettings) (egress.Model, error) {
 			return openai.NewCompatible(openai.Options{Model: s.Model, APIKey: s.Key, BaseURL: s.BaseURL}), nil

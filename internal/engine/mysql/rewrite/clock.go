@@ -9,6 +9,7 @@ import (
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
 
@@ -18,6 +19,8 @@ import (
 // clock holds those differences, in seconds.
 type clock struct {
 	now int
+	// session is the offset that they differ from.
+	session int
 	// changes are the Unix times at which the zone's offset changes, and shifts has one more entry than that.
 	changes []int64
 	shifts  []int
@@ -34,7 +37,7 @@ func (r *Rewriter) Emulating(now time.Time) (*Rewriter, string) {
 		_, offset := t.Zone()
 		return offset - baseSeconds
 	}
-	c := &clock{now: shiftAt(now)}
+	c := &clock{now: shiftAt(now), session: baseSeconds}
 	for t := time.Unix(0, 0).In(now.Location()); ; {
 		c.shifts = append(c.shifts, shiftAt(t))
 		_, t = t.ZoneBounds()
@@ -83,6 +86,23 @@ func (p *printer) stored(column *schema.Column) {
 	default:
 		p.write(name)
 	}
+}
+
+// convertsUTC matches a statement whose author knows that times are stored in UTC. It would move them a second time.
+var convertsUTC = words.Pattern(`(?i)\bconvert_tz\s*\(|\butc_(?:timestamp|date)\b`)
+
+// fromUTC prints a column of times in UTC on the clock of the statement's zone. The servers know no zones before 1970, and
+// the last year stands for "never".
+func (p *printer) fromUTC(name string) {
+	p.write("IF(", name, " BETWEEN '1970-01-02' AND '9998-12-31', ")
+	if c := p.rewriter.clock; c == nil {
+		p.write("CONVERT_TZ(", name, ", '+00:00', @@session.time_zone)")
+	} else {
+		p.write(name, " + INTERVAL (", strconv.Itoa(c.session), " + ")
+		p.shift(func() { p.write("TIMESTAMPDIFF(SECOND, '1970-01-01', ", name, ")") }, false)
+		p.write(") SECOND")
+	}
+	p.write(", ", name, ")")
 }
 
 // maxZonedDepth bounds calls within calls whose argument is printed twice.

@@ -117,6 +117,7 @@ func (p *printer) expand(e *exposure) {
 		return
 	}
 	nested := &printer{catalogue: c, rewriter: p.rewriter, text: text, form: p.form, viewer: p.viewer, views: p.views + 1}
+	nested.asStored = convertsUTC().MatchString(e.Definition)
 	nested.query(node, position{rowLimit: new(barrierRows)})
 	nested.resolve()
 	query, err := nested.finish()

@@ -28,6 +28,8 @@ type printer struct {
 	viewer   Values
 	// shortcut is set while it prints a Query.Shortcut.
 	shortcut bool
+	// asStored is set for a statement that converts from UTC by itself.
+	asStored bool
 	// statement is the outermost query, and views counts the views that this one is within.
 	statement ast.Node
 	views     int

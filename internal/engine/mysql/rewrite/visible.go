@@ -177,9 +177,12 @@ func (p *printer) sortRows(s *source, columns []schema.Column) {
 
 // value prints a visible column, inside the query for its table.
 func (p *printer) value(s *source, column *schema.Column) {
-	if mask := s.exposure.Masks[column.Name]; mask != "" {
+	switch mask := s.exposure.Masks[column.Name]; {
+	case mask != "":
 		p.masked(mask, s.table.Column(column.Name))
-	} else {
+	case s.exposure.Moves(column.Name) && !p.asStored:
+		p.fromUTC(quote(column.Name))
+	default:
 		p.stored(column)
 	}
 }

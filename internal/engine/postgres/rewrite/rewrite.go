@@ -11,6 +11,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/paddock/paddock/internal/base/fault"
+	"github.com/paddock/paddock/internal/base/words"
 )
 
 // Options say what a statement is wanted for.
@@ -136,13 +137,14 @@ func (b *binder) replace(mention *reference, settled bool, options Options) erro
 // cannot capture a name in a row filter.
 func (b *binder) assemble(body string, options Options) error {
 	s := b.result
+	asStored := convertsUTC().MatchString(b.text.sql)
 	var queries []string
 	for i, table := range slices.Clone(s.Tables) {
 		rows, err := b.expand(table, options)
 		if err != nil {
 			return err
 		}
-		queries = append(queries, quote(tableQuery(i))+" AS NOT MATERIALIZED ("+table.Select(options.Bind, rows)+")")
+		queries = append(queries, quote(tableQuery(i))+" AS NOT MATERIALIZED ("+table.Select(options.Bind, rows, asStored)+")")
 	}
 	with := enclose("WITH ", strings.Join(append(queries, s.materialized...), ",\n"), "\n")
 	s.SQL = with + "SELECT * FROM (" + body + "\n) AS " + quote(generated+"result")
@@ -151,6 +153,9 @@ func (b *binder) assemble(body string, options Options) error {
 	}
 	return nil
 }
+
+// convertsUTC matches a statement whose author knows that times are stored in UTC. It would move them a second time.
+var convertsUTC = words.Pattern(`(?i)(?:\btime\s+zone\s+|\btimezone\s*\(\s*)'(?:etc/)?(?:utc|gmt|z)'`)
 
 // maxViewDepth ends views that are defined by each other.
 const maxViewDepth = 16

@@ -34,7 +34,7 @@ func shopRules() *Rules {
 		rules.Tables[[2]string{schema, name}] = &Table{
 			ID: name, Schema: schema, Name: name, Guard: guard, PrimaryKey: []string{"id"}, Key: []string{"id"},
 			Columns: append(columns, Column{Name: "id", Class: Integer, Indexed: true}),
-			Select:  func(Binder, string) string { return "SELECT FROM stored" },
+			Select:  func(Binder, string, bool) string { return "SELECT FROM stored" },
 		}
 	}
 	add("public", "customers", Barrier, Column{Name: "name", Class: Text + "100"}, Column{Name: "country", Class: Text + "950"},

@@ -96,7 +96,7 @@ func Propose(ctx context.Context, request Request) (*Proposal, error) {
 	if err := edit.run(ctx); err != nil {
 		return nil, err
 	}
-	if err := d.pinFiles(); err != nil {
+	if err := cmp.Or(d.pinFiles(), edit.pinTimes()); err != nil {
 		return nil, err
 	}
 	if d.Proposal.Content, err = d.document.bytes(); err != nil {
