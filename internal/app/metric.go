@@ -18,9 +18,6 @@ func (s *Session) Metrics(ctx context.Context) ([]metric.Summary, error) {
 	return model.List(), nil
 }
 
-// LeftOut says what the glossary's imports hold that is not used. It may name hidden things, so it is for the operator.
-func (s *Session) LeftOut() []string { return s.connection.Knowledge.LeftOut }
-
 // Metric computes defined metrics, with no model.
 func (s *Session) Metric(ctx context.Context, request metric.Request) (*tools.Figures, error) {
 	return s.figures(ctx, "metric", request)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/paddock/paddock/internal/ask/glossary"
 	"github.com/paddock/paddock/internal/ask/tools"
 	"github.com/paddock/paddock/internal/base/attribute"
 	"github.com/paddock/paddock/internal/base/secret"
@@ -55,6 +56,9 @@ func (s *Session) Connection() string { return s.caller.Connection }
 
 // SendRows returns the sharing mode that the operator set for this connection.
 func (s *Session) SendRows() egress.Mode { return s.connection.SendRows }
+
+// Knowledge returns the operator's definitions for this connection.
+func (s *Session) Knowledge() glossary.Knowledge { return s.connection.Knowledge }
 
 // Admit fails unless the caller has every attribute that the row filters use.
 func (s *Session) Admit() error { return s.fence.Admit(s.caller.Attributes) }

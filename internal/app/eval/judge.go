@@ -30,7 +30,9 @@ const (
 
 // Outcome is how one question went in one arm.
 type Outcome struct {
-	Key      string `json:"key"`
+	Key string `json:"key"`
+	// Basis is a digest of the visible schema, the glossary and the right result. Once that differs, it is asked again.
+	Basis    string `json:"basis"`
 	ID       string `json:"id"`
 	Arm      Arm    `json:"arm"`
 	Question string `json:"question"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -57,6 +58,8 @@ type trial struct {
 	Case
 	session *app.Session
 	catalog *schema.Catalog
+	// basis is as in Outcome.
+	basis string
 }
 
 // maxOutage is how many questions in a row may get no reply at all before the model is taken to be down.
@@ -74,7 +77,8 @@ func (r *Run) Do(ctx context.Context) (*Report, error) {
 	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Compare(a.session.Connection(), b.session.Connection()) })
 	for place := range report.Outcomes {
 		s := step{trials[place%len(trials)], r.Arms[place/len(trials)], place}
-		if outcome, done := r.Journal.done[r.key(s.trial, s.arm)]; done {
+		outcome, done := r.Journal.done[r.key(s.trial, s.arm)]
+		if done && cmp.Or(outcome.Basis, s.basis) == s.basis {
 			report.Outcomes[place] = outcome
 			report.Resumed++
 		} else {
@@ -110,7 +114,7 @@ func (r *Run) ask(ctx context.Context, steps *queue, report *Report) error {
 		r.OnStart(total-len(steps.waiting), total, s.Case, s.arm)
 		jobs.Go(func() {
 			outcome, err := r.try(ctx, s.trial, s.arm)
-			outcome.Key = r.key(s.trial, s.arm)
+			outcome.Key, outcome.Basis = r.key(s.trial, s.arm), s.basis
 			finished <- attempt{s, outcome, err}
 		})
 	}
@@ -143,6 +147,19 @@ func (r *Run) key(t trial, arm Arm) string {
 	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(identity)))
 }
 
+func (t trial) basisWith(rights []rightResult) string {
+	facts := []any{t.catalog, t.session.Knowledge()}
+	for _, right := range rights {
+		rows := make([]string, len(right.Rows))
+		for i, row := range right.Rows {
+			rows[i] = fmt.Sprint(row)
+		}
+		facts = append(facts, slices.Sorted(slices.Values(rows))) // the query may leave their order open
+	}
+	encoded, _ := json.Marshal(facts) // these are all text and flags
+	return fmt.Sprintf("%.12x", sha256.Sum256(encoded))
+}
+
 // choose draws the cases whose right answer can be had. A larger sample with the same seed holds the smaller one.
 func (r *Run) choose(ctx context.Context, report *Report) (trials []trial, err error) {
 	cases := slices.Clone(r.Cases)
@@ -167,8 +184,9 @@ func (r *Run) choose(ctx context.Context, report *Report) (trials []trial, err e
 		if err := r.checkArms(t.session); err != nil {
 			return nil, err
 		}
-		switch _, err := t.rightResults(ctx); {
+		switch rights, err := t.rightResults(ctx); {
 		case err == nil:
+			t.basis = t.basisWith(rights)
 			trials = append(trials, t)
 		case ctx.Err() != nil || fault.Is(err, fault.Config):
 			return nil, err

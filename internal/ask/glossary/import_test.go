@@ -77,9 +77,9 @@ func TestAnImportKeepsWhatIsVisibleAndSaysWhatItLeftOut(t *testing.T) {
 		}
 		figures, err := session.Metric(t.Context(), metric.Request{Metrics: []string{"gross", "deals"}, By: []string{"clients.land"}, Period: "2024-02"})
 		if err != nil {
-			t.Fatal(err, session.LeftOut())
+			t.Fatal(err, session.Knowledge().LeftOut)
 		}
-		leftOut := strings.Join(session.LeftOut(), "\n")
+		leftOut := strings.Join(session.Knowledge().LeftOut, "\n")
 		if fmt.Sprint(figures.Result.Rows) != "[[FR 36 1] [DE 24 1]]" || !strings.Contains(leftOut, `"spent"`) || !strings.Contains(leftOut, `"twice"`) {
 			t.Errorf("%v, leaving out %s", figures.Result.Rows, leftOut)
 		}
@@ -115,7 +115,7 @@ func TestPublishedOssieModelsImport(t *testing.T) {
 			t.Fatal(err)
 		}
 		metrics, err := session.Metrics(t.Context())
-		t.Logf("%s: %d of %d metrics; left out: %q", filepath.Base(path), len(metrics), len(file.Models[0].Metrics), session.LeftOut())
+		t.Logf("%s: %d of %d metrics; left out: %q", filepath.Base(path), len(metrics), len(file.Models[0].Metrics), session.Knowledge().LeftOut)
 		if err != nil || len(metrics) != len(file.Models[0].Metrics) {
 			t.Errorf("%s lost metrics (%v)", path, err)
 		}

@@ -126,7 +126,7 @@ func (p *program) listMetrics(ctx context.Context, session *app.Session) error {
 	}
 	p.noteLeftOut(session)
 	if p.flags.format == formatJSON {
-		return p.printJSON(map[string]any{"metrics": metrics, "left_out": append([]string{}, session.LeftOut()...)})
+		return p.printJSON(map[string]any{"metrics": metrics, "left_out": append([]string{}, session.Knowledge().LeftOut...)})
 	}
 	if len(metrics) == 0 {
 		p.notice("No metric is defined. Add one with a `measure` under glossary.metrics in the config.")
@@ -144,7 +144,7 @@ func (p *program) listMetrics(ctx context.Context, session *app.Session) error {
 }
 
 func (p *program) noteLeftOut(session *app.Session) {
-	for _, reason := range session.LeftOut() {
+	for _, reason := range session.Knowledge().LeftOut {
 		p.notice("Left out of " + reason)
 	}
 }
