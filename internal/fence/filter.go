@@ -17,6 +17,7 @@ type Filter struct {
 	Pinned []string
 
 	text []string // one more than Uses
+	code tokens
 }
 
 // Use is one place where an attribute stands in a row filter.
@@ -66,7 +67,7 @@ func parseFilter(dialect schema.Dialect, table, condition string) (*Filter, erro
 			"the row filter of table %q %s; write one SQL condition, such as tenant_id = :tenant", table, problem)
 	}
 	code := tokens(slices.DeleteFunc(slices.Clone(all), lex.Token.IsBlank))
-	filter := &Filter{Pinned: code.pinned(), text: []string{""}}
+	filter := &Filter{Pinned: code.pinned(), text: []string{""}, code: code}
 	write := func(text string) { filter.text[len(filter.text)-1] += text }
 	at := -1 // in code
 	for _, token := range all {

@@ -8,7 +8,7 @@ import (
 	"github.com/paddock/paddock/internal/sql/schema"
 )
 
-// tokens are a row filter without its blanks. They are read only for what each attribute is compared with.
+// tokens are a row filter without its blanks. They are read for names alone: the engine says what they mean.
 type tokens []lex.Token
 
 var comparing = []string{"=", "<", ">", "!"}

@@ -102,6 +102,9 @@ func (r *resolution) show(table *schema.Table) (err error) {
 	if shown.filter, err = parseFilter(r.source.Dialect, table.ID(), rule.Rows); err != nil {
 		return err
 	}
+	if err := r.checkCapture(table, shown.filter); err != nil {
+		return err
+	}
 	if r.policy.HideCredentials || listed && rule.Columns == nil {
 		r.hideCredentials(table, shown)
 	}

@@ -43,7 +43,7 @@ func (d *drafter) catalog() (catalog *schema.Catalog, keys int) {
 		if d.guide.filterWords(table.Name) != nil {
 			d.inFilters = append(d.inFilters, prefix.spelling)
 		}
-		sqlite.FedTable(table, []string{colKey, colID}, shape.spread[list], shape)
+		sqlite.FedTable(table, []string{colKey, colID}, shape.spread[list] || shape.spread[stream], shape)
 		// Strings always encode, and a hash accepts every write.
 		_ = json.NewEncoder(digest).Encode([]any{table, prefix.spelling, prefix.variantOf, shape.fields,
 			shape.guess, shape.kinds})

@@ -110,7 +110,7 @@ func TestATableHasTheKindOfKeyThatHoldsItsFields(t *testing.T) {
 func TestAHiddenKeyDoesNotChangeWhatAFiltersNamesMean(t *testing.T) {
 	s := start(t, "HSET user:1 tenant 1\nHSET orders:1 user_id 1")
 	f := open(t, s.DSN(), fence.Policy{Tables: rules{
-		"orders": {Columns: []string{"_id"}, Rows: "EXISTS (SELECT 1 FROM user WHERE _id = user_id AND tenant = :tenant)"},
+		"orders": {Columns: []string{"_id"}, Rows: "EXISTS (SELECT 1 FROM user WHERE _id = orders.user_id AND tenant = :tenant)"},
 		"note":   {Columns: []string{"_id"}, Rows: "tenant = :tenant"},
 	}})
 	s.Run(t, "HSET user:2 tenant 2 user_id 2\nHSET note:1 Tenant 1")
@@ -118,4 +118,25 @@ func TestAHiddenKeyDoesNotChangeWhatAFiltersNamesMean(t *testing.T) {
 	expect(t, f, "SELECT count(*) FROM note", "0")
 	s.Run(t, "DEL note:1\nSET note:2 x")
 	expect(t, f, "SELECT count(*) FROM note", "0")
+}
+
+func TestAFilterNamesAnOuterFieldInFull(t *testing.T) {
+	s := start(t, "HSET user:1 tenant 1 team_id 1\nHSET orders:1 user_id 1 tenant 1\nHSET team:1 tenant 1")
+	for rows, advice := range map[string]string{
+		"EXISTS (SELECT 1 FROM user WHERE _id = user_id AND tenant = :tenant)":                        "write orders.user_id",
+		`:tenant = (SELECT max(tenant) FROM team t, "user" u WHERE (u._id = "user_id"))`:              `write orders."user_id"`,
+		"user_id IN (SELECT _id FROM user WHERE EXISTS (SELECT 1 FROM team WHERE _id = team_id))":     "write user.team_id",
+		"user_id IN (SELECT _id FROM user WHERE tenant = :tenant) AND user_id > 0":                    "",
+		"EXISTS (SELECT 1 FROM user WHERE team_id = 1 AND _id = orders.user_id AND tenant = :tenant)": "",
+		"EXISTS (SELECT 1 FROM json_each(json_array(user_id)) WHERE value = :tenant)":                 "",
+	} {
+		policy := fence.Policy{Tables: rules{"orders": {Columns: []string{"_id"}, Rows: rows}}}
+		f, err := fence.Open(t.Context(), Source(s.DSN(), ""), policy)
+		if err == nil {
+			defer f.Close()
+		}
+		if (err == nil) != (advice == "") || err != nil && !strings.HasSuffix(err.Error(), advice) {
+			t.Errorf("%s: %v", rows, err)
+		}
+	}
 }

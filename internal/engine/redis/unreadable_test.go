@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -140,4 +141,15 @@ func before(t *testing.T, s *redistest.Server, command, script string) string {
 		}
 	}()
 	return "redis://" + listener.Addr().String()
+}
+
+func TestAnEntryThatCannotBeReadFailsAStreamsFilterWhicheverKeyIsAskedFor(t *testing.T) {
+	s := start(t, "XADD log:1 1-1 tenant 1")
+	policy := fence.Policy{Tables: rules{"log": {Columns: []string{"_id", "_entry"}, Rows: "tenant = :tenant"}}}
+	f := openResting(t, s, policy).rested() // or a survey would meet the entry first
+	fields := slices.Repeat([]any{"body", strings.Repeat("x", smallValue)}, 2*maxReplyBytes/smallValue)
+	s.Do(t, "XADD", append([]any{"log:2", "1-1", "tenant", 2}, fields...)...)
+	for id := range 4 {
+		expectFailure(t, f, fmt.Sprint("SELECT _entry FROM log WHERE _id = ", id), fault.Limit, "an entry of a stream")
+	}
 }
