@@ -117,15 +117,17 @@ func (c *client) Version(ctx context.Context) (string, error) {
 func (d *driver) Inspect(ctx context.Context) (*schema.Catalog, error) {
 	var found shapes
 	var comments [][]string
-	both, either := errgroup.WithContext(ctx)
-	both.Go(func() (err error) { found, err = d.readShapes(either); return err })
-	both.Go(func() (err error) {
+	var connector string
+	reads, shared := errgroup.WithContext(ctx)
+	reads.Go(func() (err error) { found, err = d.readShapes(shared); return err })
+	reads.Go(func() (err error) { connector, err = d.connector(shared); return err })
+	reads.Go(func() (err error) {
 		sql := "SELECT schema_name, table_name, comment FROM system.metadata.table_comments WHERE catalog_name = " +
 			Dialect.QuoteText(d.catalog) + " AND " + d.inScope("schema_name")
-		comments, err = d.texts(either, d.login, sql)
+		comments, err = d.texts(shared, d.login, sql)
 		return d.ownError(err, "reading the schema")
 	})
-	if err := both.Wait(); err != nil {
+	if err := reads.Wait(); err != nil {
 		return nil, err
 	}
 	commentOn := map[place]string{}
@@ -138,6 +140,9 @@ func (d *driver) Inspect(ctx context.Context) (*schema.Catalog, error) {
 		t := &schema.Table{
 			Schema: p[0], Name: p[1], View: found[p].definition != "", Comment: commentOn[p],
 			Columns: found[p].columns, Native: found[p],
+		}
+		if mayBeView(connector, t) {
+			t.Lineage = &schema.Lineage{Unknown: true}
 		}
 		if t.Schema == d.schema {
 			t.Schema = ""
@@ -199,23 +204,6 @@ func (d *driver) lineage(definition string, byName map[string][]*schema.Table) *
 		}
 	}
 	return lineage
-}
-
-// viewReporters are the connectors that never pass a view off as a table.
-const viewReporters = "hive iceberg delta_lake hudi lakehouse memory tpch tpcds"
-
-// checkUnlisted fails if a table that nobody has listed could be the source's own view of something hidden.
-func (c *client) checkUnlisted(ctx context.Context, l *layout) error {
-	if !l.plan.ShowsUnlisted || !l.hidesAnything || l.plan.Unfenced {
-		return nil
-	}
-	rows, err := c.texts(ctx, c.login,
-		"SELECT connector_name FROM system.metadata.catalogs WHERE catalog_name = "+Dialect.QuoteText(c.catalog))
-	if err != nil || len(rows) == 1 && among(rows[0][0], viewReporters) {
-		return c.ownError(err, "reading the schema")
-	}
-	return fault.New(fault.Config, "in the catalog %q a view of the database beneath looks like a table, so an unlisted one "+
-		"could show what the fence hides; list the visible tables, as `paddock init` does, without `unlisted: show`", c.catalog)
 }
 
 // checkShapes returns fence.ErrStale if any of these tables has changed, or with none, if any table has.

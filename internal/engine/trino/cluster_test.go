@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/fence"
+	"github.com/paddock/paddock/internal/testing/mytest"
 	"github.com/paddock/paddock/internal/testing/pgtest"
 	"github.com/paddock/paddock/internal/testing/trinotest"
 )
@@ -148,7 +149,8 @@ func TestFiltersThatNeedCare(t *testing.T) {
 func TestOnThePostgreSQLConnector(t *testing.T) {
 	sharedCluster(t)
 	db := pgtest.Start(t, pgtest.Newest).Database(t, `CREATE SCHEMA pg; CREATE SCHEMA elsewhere; CREATE TABLE elsewhere.t(n int);
-		CREATE TABLE pg.pets(id int, tenant_id int, name text, chip text); COMMENT ON TABLE pg.pets IS 'animals';
+		CREATE TABLE pg.pets(id int PRIMARY KEY, tenant_id int, name text, chip text); COMMENT ON TABLE pg.pets IS 'animals';
+		CREATE VIEW pg.tags AS SELECT id, chip FROM pg.pets; CREATE MATERIALIZED VIEW pg.frozen AS TABLE pg.tags;
 		INSERT INTO pg.pets VALUES (3, 2, 'CANARY', 'CANARY'), (4, NULL, 'CANARY', 'CANARY'), (1, 1, 'rex', 'CANARY'), (2, 1, 'tom', 'CANARY')`)
 	c := connectCatalog(t, "pg", fmt.Sprintf(`postgresql WITH ("connection-url" = 'jdbc:postgresql://127.0.0.1:%d/%s', "connection-user" = '%s')`,
 		db.Port, db.Name, pgtest.Superuser))
@@ -156,6 +158,12 @@ func TestOnThePostgreSQLConnector(t *testing.T) {
 	_, err := fence.Open(t.Context(), source, fence.Policy{ShowUnlisted: true, Tables: shopPolicy.Tables})
 	if !fault.Is(err, fault.Config) || !strings.Contains(err.Error(), "looks like a table") {
 		t.Errorf("with unlisted tables shown: got %v", err)
+	}
+	for _, view := range []string{"tags", "frozen"} {
+		_, err := fence.Open(t.Context(), source, fence.Policy{Tables: rules{"pets": {Hide: hiding("chip")}, view: {}}})
+		if !strings.Contains(fmt.Sprint(err), view+", which is computed from sources that paddock cannot trace") {
+			t.Errorf("with the view %s: got %v", view, err)
+		}
 	}
 	f := openFence(t, source, shopPolicy)
 	if visible, err := f.Schema(t.Context()); err != nil || visible.Tables[0].Comment != "animals" {
@@ -187,6 +195,20 @@ func TestOnThePostgreSQLConnector(t *testing.T) {
 
 	db.MustExec(t, "ALTER TABLE pg.pets DROP name; ALTER TABLE pg.pets RENAME chip TO name")
 	wantError(t, f, "SELECT name FROM pets", fault.Config, "no longer fits")
+}
+
+func TestAViewOfMySQLBeneathIsNoWayRound(t *testing.T) {
+	sharedCluster(t)
+	server := mytest.Start(t, mytest.MySQL)
+	server.Named(t, "my", "CREATE TABLE staff(id int, pay int); CREATE VIEW board AS SELECT pay AS points FROM staff")
+	c := connectCatalog(t, "my", `mysql WITH ("connection-url" = 'jdbc:mysql://`+server.Addr+`', "connection-user" = 'root')`)
+	source, tables := Source(c.dsn("schemas=my"), ""), rules{"staff": {Hide: hiding("pay")}, "board": {}}
+	_, err := fence.Open(t.Context(), source, fence.Policy{Tables: tables})
+	if !strings.Contains(fmt.Sprint(err), "board, which is computed from sources that paddock cannot trace") {
+		t.Errorf("got %v", err)
+	}
+	tables["board"] = fence.TableRule{ShowDerived: true}
+	openFence(t, source, fence.Policy{Tables: tables})
 }
 
 func TestStoredOrderDoesNotShow(t *testing.T) {
