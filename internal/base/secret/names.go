@@ -19,7 +19,8 @@ const (
 	others = `jwt|[th]?otp|cvv2?|cvc|bearer|mnemonic|dsn|connection ?string|security ?(?:stamp|answer)|` +
 		`code ?verifier|(?:pass|pw|pin|key|remember|reset|activation|confirmation|recovery) ?(?:hash|digest)|(?:mfa|` +
 		`2fa) ?seed|(?:pin|pass|recovery|backup|verification|verify|activation|reset|auth|authorization|access|` +
-		`invite|invitation|join|login|security|mfa|2fa|factor|one ?time) ?code|magic ?link|share ?(?:key|code)`
+		`confirmation|email ?change|invite|invitation|join|login|security|mfa|2fa|factor|one ?time) ?code|` +
+		`share ?(?:key|code)|(?:magic|invite|invitation|join|reset|(?:pre)?signed|webhook) ?(?:link|url)`
 )
 
 var (
@@ -28,12 +29,12 @@ var (
 		`(?:` + keys + `|` + others + `)s?)\d*(?: |$)|^(?:pass|pw|pin|salt|tokens|cookies?|` +
 		`authorization(?: header)?)$|^(?:user|login|admin|account|db|database|smtp|imap|ftp|ldap|proxy|mail\w*|` +
 		`hashed) (?:pass|pw|pin)$|(?:^| )(?:auth|hash|nonce|key|in|user) salt$|^(?:encrypted|crypted) |` +
-		` (?:encrypted|ciphertext)$`)
+		` (?:encrypted|cipher(?:text)?)$`)
 	// A fact about a credential, such as when it was changed, is ordinary data.
 	aboutCredential = words.Pattern(` (?:at|on|date|time|timestamp|count|ids?|type|kind|status|enabled|required|` +
-		`expiry|expires|expires in|expiration|expired|ttl|lifetime|changed|sent|used|usage|limit|length|name|symbol|` +
-		`price|cost|balance|amount|address|policy|strength|version|method|algorithm|attempts|endpoint|scopes?|` +
-		`santa)$|^(?:is|has|must|allow|require|requires|use|enable|num|max|total) |^(?:\w+ )*token ur[il]$`)
+		`expiry|expires|expires in|expiration|expired|ttl|timeout|lifetime|changed|sent|used|usage|limit|length|name|` +
+		`symbol|price|cost|balance|amount|address|policy|strength|version|method|algorithm|attempts|endpoint|` +
+		`scopes?|santa)$|^(?:is|has|must|allow|require|requires|use|enable|num|max|total) |^(?:\w+ )*token ur[il]$`)
 
 	passwordColumn = words.Pattern(`(?i)(?:^|[^a-z])` + passwordName + `\W*$`)
 
@@ -41,10 +42,15 @@ var (
 	// "emailconfirmation".
 	accessTable = words.Pattern(`(?:` + passwords + `|` + secrets + `|` + keys + `|session|confirmation|` +
 		`verification|activation|invit(?:e|ation)|otp|nonce|authenticator|magic ?link|socialapp)s?(?: |$)|(?:^|` +
-		` )(?:keys?|resets?|encrypted|oauth\w*|oidc|saml|sso|mfa|2fa|two ?factor|webauthn|` + others + `)s?(?: |$)`)
+		` )(?:keys?|resets?|encrypted|oauth\w*|oidc|saml|sso|mfa|2fa|two ?factor|webauthn|` +
+		`env(?:ironment)? var(?:iable)?|` + others + `)s?(?: |$)`)
 	// bearerName matches what such a table calls the thing that is shown to get in, or what is kept for its holder.
 	bearerName = words.Pattern(`^(?:(?:device|user|hashed|raw|session|plain) )?(?:key|code|hash|digest|value|seed|` +
 		`nonce|guid|sid|jti|challenge|verifier|selector|validator|identifier|data|payload|sess)$`)
+	// What is sent to another service, and how it is set up, holds its credentials under names of that service's own.
+	headers     = words.Pattern(`(?:^|(?:request|custom|extra|http|auth) )headers$`)
+	serviceSide = words.Pattern(`(?:^| )(?:integration|gateway|connector|data ?source|sso|saml|oidc)s? ` +
+		`(?:config|configuration|settings)$`)
 	// keyedBySecret matches the tables whose id is what a browser or a client holds.
 	keyedBySecret = words.Pattern(`(?:^| )(?:(?:access|refresh|auth|api) ?tokens?|auth codes?)$`)
 )
@@ -67,6 +73,8 @@ func NamedLikeCredentialIn(table, column string) bool {
 		return keyedBySecret().MatchString(table)
 	}
 	// The key of a row of "licenses" is a license key.
-	isTheTables := column == "key" && NamedLikeCredential(strings.TrimSuffix(table, "s")+" key")
-	return isTheTables || bearerName().MatchString(column) && accessTable().MatchString(table)
+	isTheTables := (column == "key" || column == "url" || column == "link") &&
+		NamedLikeCredential(strings.TrimSuffix(table, "s")+" "+column)
+	isForService := headers().MatchString(column) || serviceSide().MatchString(table+" "+column)
+	return isTheTables || isForService || bearerName().MatchString(column) && accessTable().MatchString(table)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/fence/proof/draft"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
@@ -19,13 +18,11 @@ func (c *checker) profile(t *schema.Table) *draft.Profile {
 
 // credentials faults each visible column that holds them, going by its name and by all of its values.
 func (c *checker) credentials(context.Context) {
+	judge := draft.NewJudge(c.plan, c.profile)
 	for _, exposure := range c.plan.Tables {
 		t := exposure.Source
 		for _, name := range exposure.Visible.ColumnNames() {
-			reason := c.profile(t).Credential(name)
-			if fence.HoldsCredential(t, t.Column(name)) {
-				reason = "it is named like a credential"
-			}
+			reason := judge.Credential(t, name)
 			if reason == "" || !exposure.Shows(name) || slices.Contains(c.intent.rules[t].Harmless, name) {
 				continue
 			}

@@ -1,11 +1,8 @@
 package proof
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/fence/proof/draft"
@@ -16,26 +13,20 @@ import (
 type sharing struct {
 	*checker
 	exposed map[string]*fence.Exposure
-	// keys has the foreign keys of each table, by ID, with those that only a name suggests.
-	keys    map[string][]schema.ForeignKey
-	tenancy map[string]string
-	lists   map[*schema.Table]bool
+	*draft.Judge
 }
 
 // shared reports the tables that every viewer sees alike, though they seem to hold tenants' rows. It judges as init
 // does.
-func (c *checker) shared(ctx context.Context) {
-	s := &sharing{
-		checker: c, exposed: c.exposures(), keys: draft.Keys(c.plan.Source),
-		tenancy: draft.TenantColumns(c.plan), lists: draft.Lists(c.plan.Source, c.profile),
-	}
+func (c *checker) shared(context.Context) {
+	s := &sharing{c, c.exposures(), draft.NewJudge(c.plan, c.profile)}
 	for _, exposure := range c.plan.Tables {
 		t, filter := exposure.Source, exposure.Filter
 		switch {
 		case draft.DependsOnViewer(filter) || filter.SelectsAll():
 		case filter != nil && len(c.plan.Attributes) == 0:
 		case !fence.IsDerived(t):
-			s.judge(ctx, t)
+			s.judge(t)
 		case c.intent.rules[t].ShowDerived && s.readsTenantsRows(t):
 			c.add(Finding{
 				Check:    Sharing,
@@ -49,28 +40,22 @@ func (c *checker) shared(ctx context.Context) {
 	}
 }
 
-func (s *sharing) judge(ctx context.Context, t *schema.Table) {
-	report := func(check string, isFault bool, what string) {
-		s.add(Finding{
-			Check:    check,
-			Fault:    isFault,
-			Location: t.ID(),
-			Message: t.ID() + " " + what + ", but no filter says which viewer " +
-				"may see which rows of it. Give it a row filter, hide it, or write `rows: 1 = 1` if that is meant.",
-		})
+// judge faults a table that init would not have shown whole.
+func (s *sharing) judge(t *schema.Table) {
+	check, what := Drift, s.tenantLink(t)
+	if what == "" && len(s.plan.Attributes) > 0 {
+		check, what = Sharing, s.NotShared(t)
 	}
-	if link := s.tenantLink(t); link != "" {
-		report(Drift, true, link)
+	if what == "" {
 		return
 	}
-	if len(s.plan.Attributes) == 0 || s.lists[t] {
-		return
-	}
-	if what := cmp.Or(s.profile(t).Private(), s.divided(ctx, t)); what != "" {
-		report(Sharing, true, what)
-		return
-	}
-	report(Sharing, false, "is not plainly a look-up list")
+	s.add(Finding{
+		Check:    check,
+		Fault:    true,
+		Location: t.ID(),
+		Message: t.ID() + " " + what + ", but no filter says which viewer " +
+			"may see which rows of it. Give it a row filter, hide it, or write `rows: 1 = 1` if that is meant.",
+	})
 }
 
 func narrows(exposure *fence.Exposure) bool {
@@ -79,48 +64,19 @@ func narrows(exposure *fence.Exposure) bool {
 
 // tenantLink says how a table belongs with those that have row filters, if it does. A hidden table passes the link on.
 func (s *sharing) tenantLink(t *schema.Table) string {
-	reached := []string{t.ID()}
+	reached := []*schema.Table{t}
 	for i := 0; i < len(reached); i++ {
-		for _, key := range s.keys[reached[i]] {
-			if narrows(s.exposed[key.RefTable]) && key.RefTable != t.ID() {
-				return "refers to " + key.RefTable + ", which has a row filter"
+		for _, parent := range s.Parents(reached[i]) {
+			if narrows(s.exposed[parent.ID()]) && parent != t {
+				return "refers to " + parent.ID() + ", which has a row filter"
 			}
-			if s.exposed[key.RefTable] == nil && !slices.Contains(reached, key.RefTable) {
-				reached = append(reached, key.RefTable)
+			if s.exposed[parent.ID()] == nil && !slices.Contains(reached, parent) {
+				reached = append(reached, parent)
 			}
 		}
 	}
-	for _, column := range t.Columns {
-		if s.tenancy[strings.ToLower(column.Name)] != "" {
-			return "has the column " + column.Name + ", by which other tables are filtered"
-		}
-	}
-	return ""
-}
-
-// divided says how a parent's rows are divided among the tenants, if they are: it lists the tenants themselves, or the
-// viewer refers to none of the rows that others do.
-func (s *sharing) divided(ctx context.Context, parent *schema.Table) string {
-	for _, child := range s.plan.Tables {
-		for _, key := range s.keys[child.Source.ID()] {
-			if key.RefTable != parent.ID() || !draft.DependsOnViewer(child.Filter) {
-				continue
-			}
-			if s.tenancy[strings.ToLower(key.Columns[0])] != "" {
-				return "lists the tenants themselves"
-			}
-			table, column := s.dialect.QuoteTable(child.Source), s.dialect.Quote(key.Columns[0])
-			own := s.condition(child, s.tenant)
-			others := fmt.Sprintf("%s WHERE %s IS NOT NULL AND CASE WHEN (%s) THEN 0 ELSE 1 END = 1", table, column, own)
-			alsoOwn := fmt.Sprintf(" AND %s IN (SELECT %[1]s FROM %s WHERE (%s))", column, table, own)
-			// A filter that cannot be run has been reported already.
-			theirs, _ := s.count(ctx, s.survey.Fence, nil, others)
-			both, err := s.count(ctx, s.survey.Fence, nil, others+alsoOwn)
-			mine, _ := s.count(ctx, s.survey.Fence, nil, table+" WHERE ("+own+")")
-			if err == nil && mine > 0 && theirs > 0 && both == 0 {
-				return "has rows that only other tenants refer to, in " + child.Source.ID()
-			}
-		}
+	if column := s.TenantColumn(t); column != "" {
+		return "has the column " + column + ", by which other tables are filtered"
 	}
 	return ""
 }

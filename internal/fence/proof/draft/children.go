@@ -34,7 +34,7 @@ func (r *router) saysEnough(k key) bool {
 	if k.namesEditor() {
 		return false
 	}
-	return distance == 0 || polymorphic(k.child) == "" && (distance == 1 || r.profile(k.child).Private() == "")
+	return distance == 0 || polymorphic(k.child) == "" && (distance == 1 || r.profile(k.child).private() == "")
 }
 
 // bestFirst orders the keys by which a table could be routed. A thing stays with its tenant, while a person may deal
@@ -93,9 +93,18 @@ func (r *router) throughParents(table *schema.Table, keys []key) {
 		found.gaps = parent.gaps || k.optional()
 		hasOrphans = hasOrphans && r.profile(table).column(k.columns[0]).nulls > 0
 		if !k.optional() {
+			unset = ""
 			break
 		}
 		unset += r.catalog.Dialect.Spell(k.columns[0]) + " IS NULL AND "
+	}
+	// A row with no parent may still be listed for a tenant, as a file in no folder is in workspace_files.
+	for _, k := range r.to[table] {
+		if unset != "" && r.routed(k.child) && r.onlyPairs(k.child) && r.pairsWithTenant(k) {
+			own = append(own, unset+r.in("IN", k.refColumns, k.child, k.columns, r.routes[k.child].own))
+			others = append(others, unset+r.in("IN", k.refColumns, k.child, k.columns, r.routes[k.child].others))
+			found.shared, hasOrphans = true, false
+		}
 	}
 	if hasOrphans {
 		r.leftOrphans(table, keys[0])
@@ -109,7 +118,9 @@ func (r *router) isChoice(keys []key) bool {
 	if len(keys) < 2 || r.agree(keys[0], keys[1]) {
 		return false
 	}
-	return !keys[1].optional() && !keys[1].namesAuthor() && r.routes[keys[1].parent].distance == 0
+	// Two things that are merely paired are one tenant's, while a person may deal with several.
+	isPlain := r.onlyPairs(keys[0].child) && !isPerson(keys[1].parent)
+	return !isPlain && !keys[1].optional() && !keys[1].namesAuthor() && r.routes[keys[1].parent].distance == 0
 }
 
 // isOneTenants reports whether a child of a shared row may be about just one of its tenants, as a user's messages
@@ -119,6 +130,6 @@ func (r *router) isOneTenants(k key) bool {
 	if !parent.shared || parent.others == "" || isUnique(k.child, k.columns...) {
 		return false
 	}
-	private := isPerson(k.parent) || r.profile(k.child).Private() != ""
+	private := isPerson(k.parent) || r.profile(k.child).private() != ""
 	return private && !r.keptFromSharers(k)
 }

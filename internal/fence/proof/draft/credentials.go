@@ -102,21 +102,45 @@ func mayBeCredential(name, value string) bool {
 	return !standIn().MatchString(value) && (isToken || secret.NamedLikePassword(name))
 }
 
-// namesAThing matches what random text is called when it only identifies something. A slug is not here, since a random
-// one makes a link that lets in whoever has it.
-var namesAThing = atTheEnd(`\w*id|sha\d*|md5|\w*hash|checksum|digest|etag|fingerprint|commit|revision|rev|ref|` +
-	`reference|version|head|base|parent|before|after|tree|number|no|\w*name|file|path|ur[il]|image|avatar|` +
-	`photo|address|wallet|by|trace|tx|transaction|charge|intent|sku|barcode|(?:public|idempotency|cache|dedupe?|` +
-	`unique|lookup) key`)
+var (
+	// namesAThing matches what random text is called when it only identifies something. A slug is not here, since a
+	// random one makes a link that lets in whoever has it.
+	namesAThing = atTheEnd(`\w*id|sha\d*|md5|\w*hash|checksum|digest|etag|fingerprint|commit|revision|rev|ref|` +
+		`reference|version|head|base|parent|before|after|tree|number|no|\w*name|file|path|ur[il]|image|avatar|` +
+		`photo|address|wallet|by|trace|tx|transaction|charge|intent|sku|barcode|(?:public|idempotency|cache|dedupe?|` +
+		`unique|lookup) key`)
+	digest = words.Pattern(`^(?:\w+:|0x)?[[:xdigit:]]+$|=$`)
+	// A key that people chose is short, or has its numbers at the ends of its words, as in "PROJ-1234" or "step2.title".
+	opaqueKey = words.Pattern(`^[\w+=-]*\d[A-Za-z][\w+=-]*$`)
+)
 
-// Credential returns why the column's values suggest that it holds credentials, or "".
-func (p *Profile) Credential(name string) string {
+// credential returns why a column's values suggest that it holds credentials, or "".
+func (g *graph) credential(p *Profile, name string) string {
 	column := p.column(name)
-	identifies := refers(p.table, name) || p.table.FromData || namesAThing().MatchString(spaced(name))
-	if column.credential == "" && !identifies && column.mostly(isRandom) {
+	if column.credential != "" || g.joins(p.table, name) || p.table.FromData {
+		return column.credential
+	}
+	isOpaque := func(text string) bool { return len(text) >= 10 && opaqueKey().MatchString(text) }
+	identifies := namesAThing().MatchString(spaced(name))
+	if !identifies && column.mostly(isRandom) || p.mayOpenRow(column) && column.mostly(isOpaque) {
 		return "its values are random text, as keys and tokens are"
 	}
-	return column.credential
+	return ""
+}
+
+// mayOpenRow reports whether a column is named like what a link or a cookie holds to get at a row: a key, a session's
+// id, or the row's own hash, as client_hash is in clients, unless that is a digest.
+func (p *Profile) mayOpenRow(column columnProfile) bool {
+	own, called := words.Stems(p.table.Name), spaced(column.name)
+	rest := slices.DeleteFunc(words.Stems(called), func(stem string) bool { return slices.Contains(own, stem) })
+	switch strings.Join(rest, " ") {
+	case "id":
+		return slices.Contains(own, "session") && tableReason(p.table) != ""
+	case "hash":
+		return !column.mostly(digest().MatchString)
+	default:
+		return strings.HasSuffix(" "+called, " key") && !namesAThing().MatchString(called)
+	}
 }
 
 var (

@@ -221,19 +221,12 @@ func (e *edit) decide(ctx context.Context, table *schema.Table, routes *router) 
 
 // judge records why a column should be hidden, if it should.
 func (e *edit) judge(ctx context.Context, a *addition, name string) {
-	table, column := a.table, a.table.Column(name)
-	// A key holds what it refers to, whatever it is called.
-	for _, k := range e.graph.from[table] {
-		i := slices.Index(k.columns, name)
-		if i >= 0 && k.parent.Column(k.refColumns[i]) != nil && !fence.HoldsCredential(table, column) {
-			table, column = k.parent, k.parent.Column(k.refColumns[i])
-		}
-	}
-	profile, reason := e.profile(ctx, a.table), ReasonByName(table, column)
+	profile, reason := e.profile(ctx, a.table), ReasonByName(e.graph.origin(a.table, name))
 	if profile.unread {
 		reason = "its values could not be looked at"
 	}
-	if byValues := profile.reason(name); reason == "" && byValues != "" {
+	byValues := cmp.Or(profile.reason(name), e.graph.credential(profile, name))
+	if reason == "" && byValues != "" {
 		if e.review.shownInstead(a.table, name, byValues) {
 			a.harmless = append(a.harmless, name)
 		} else {

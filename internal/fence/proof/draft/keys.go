@@ -41,6 +41,15 @@ func refers(table *schema.Table, column string) bool {
 	})
 }
 
+// joins reports whether a column is in a foreign key, or is a warehouse's key, like shop_key that leads dim_shops.
+func (g *graph) joins(table *schema.Table, column string) bool {
+	stems := func(name string) string { return strings.Join(words.Stems(name), " ") }
+	thing, isKey := strings.CutSuffix(stems(column), " key")
+	return refers(table, column) || isKey && slices.ContainsFunc(g.catalog.Tables, func(t *schema.Table) bool {
+		return slices.Index(t.ColumnNames(), column) == 0 && strings.HasSuffix(stems(t.Name), thing)
+	})
+}
+
 // isUnique reports whether no two rows of a table have the same values in these columns.
 func isUnique(table *schema.Table, columns ...string) bool {
 	within := func(key []string) bool {
@@ -80,16 +89,16 @@ func newGraph(catalog *schema.Catalog) *graph {
 	return g
 }
 
-// Keys returns the foreign keys of each table, by ID, with those that only a name such as user_id suggests.
-func Keys(catalog *schema.Catalog) map[string][]schema.ForeignKey {
-	found := map[string][]schema.ForeignKey{}
-	for table, keys := range newGraph(catalog).from {
-		for _, k := range keys {
-			foreign := schema.ForeignKey{Columns: k.columns, RefTable: k.parent.ID(), RefColumns: k.refColumns}
-			found[table.ID()] = append(found[table.ID()], foreign)
+// origin returns the column to judge another by: a key holds what it refers to, whatever it is called.
+func (g *graph) origin(table *schema.Table, name string) (*schema.Table, *schema.Column) {
+	column := table.Column(name)
+	for _, k := range g.from[table] {
+		i := slices.Index(k.columns, name)
+		if i >= 0 && k.parent.Column(k.refColumns[i]) != nil && !fence.HoldsCredential(table, column) {
+			table, column = k.parent, k.parent.Column(k.refColumns[i])
 		}
 	}
-	return found
+	return table, column
 }
 
 // keysOf returns the keys that start with a column.
@@ -121,6 +130,11 @@ func (g *graph) standIn(foreign schema.ForeignKey) (*schema.Table, []string) {
 		}
 	}
 	return nil, nil
+}
+
+// onlyPairs reports whether a table holds little but its keys to other tables.
+func (g *graph) onlyPairs(table *schema.Table) bool {
+	return len(g.from[table]) > 1 && len(table.Columns) <= len(g.from[table])+3
 }
 
 // leadsTo reports whether keys lead from one table to another, without passing through a table that ends the search.

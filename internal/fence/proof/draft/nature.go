@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -54,8 +55,8 @@ func polymorphic(table *schema.Table) string {
 	return ""
 }
 
-// Private says what the table holds that tenants should not share, as a phrase that follows its name, or returns "".
-func (p *Profile) Private() string {
+// private says what the table holds that tenants should not share, as a phrase that follows its name, or returns "".
+func (p *Profile) private() string {
 	if name := polymorphic(p.table); name != "" {
 		return "is about rows of any table (" + name + ")"
 	}
@@ -77,6 +78,9 @@ func (p *Profile) Private() string {
 	return ""
 }
 
+// nature says why tenants do not share a table that is no list.
+func (p *Profile) nature() string { return cmp.Or(p.private(), "is not plainly a look-up list") }
+
 var mayHoldText = words.Pattern(`(?i)^$|char|text|clob|json|xml|string|hstore`)
 
 // holdsFreeText lets a look-up list describe its entries.
@@ -95,17 +99,12 @@ func (p *Profile) holdsFreeText(column schema.Column, isList bool) bool {
 	}
 }
 
-// Lists returns the tables that are plainly look-up lists: those named so that hold nothing private and refer only to
+// lists returns the tables that are plainly look-up lists: those named so that hold nothing private and refer only to
 // other lists, and those that only pair lists.
-func Lists(catalog *schema.Catalog, profile func(*schema.Table) *Profile) map[*schema.Table]bool {
-	return newGraph(catalog).lists(func(table *schema.Table) bool { return profile(table).Private() == "" })
-}
-
 func (g *graph) lists(fits func(*schema.Table) bool) map[*schema.Table]bool {
 	lists := map[*schema.Table]bool{}
 	for _, table := range g.tables {
-		pairs := len(g.from[table]) > 1 && len(table.Columns) <= len(g.from[table])+3
-		if (pairs || listName().MatchString(spaced(table.Name))) && !hasCredential(table) && fits(table) {
+		if (g.onlyPairs(table) || listName().MatchString(spaced(table.Name))) && !hasCredential(table) && fits(table) {
 			lists[table] = true
 		}
 	}

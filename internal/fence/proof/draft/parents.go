@@ -25,18 +25,29 @@ func (r *router) memberships(people *schema.Table) []key {
 		return k.child == people || k.namesAuthor() || notYetMember().MatchString(spaced(k.child.Name)) ||
 			tableReason(k.child) != ""
 	})
+	isDirect := func(k key) bool {
+		return slices.ContainsFunc(r.from[k.child], func(other key) bool { return r.tenants[other.parent] })
+	}
+	var found []key
 	for _, name := range membershipNames {
 		named := slices.DeleteFunc(slices.Clone(keys), func(k key) bool {
 			return !name().MatchString(spaced(k.child.Name)) || !r.routed(k.child) && !r.leadsToTenant(k.child, people)
 		})
-		if len(named) > 0 {
-			return named
+		// A tenant's users need not all be members of its groups.
+		if len(found) == 0 || slices.ContainsFunc(named, isDirect) && !slices.ContainsFunc(found, isDirect) {
+			found = append(found, named...)
 		}
 	}
-	return slices.DeleteFunc(keys, func(k key) bool {
-		return !slices.ContainsFunc(r.from[k.child], func(other key) bool {
-			return r.tenants[other.parent] && isUnique(k.child, slices.Concat(k.columns, other.columns)...)
-		})
+	if len(found) > 0 {
+		return found
+	}
+	return slices.DeleteFunc(keys, func(k key) bool { return !r.pairsWithTenant(k) })
+}
+
+// pairsWithTenant reports whether a key's table lists its parent's rows once for each tenant.
+func (r *router) pairsWithTenant(k key) bool {
+	return slices.ContainsFunc(r.from[k.child], func(other key) bool {
+		return r.tenants[other.parent] && isUnique(k.child, slices.Concat(k.columns, other.columns)...)
 	})
 }
 
@@ -69,11 +80,12 @@ func (r *router) addMembers() {
 	}
 }
 
-// isPart reports whether each row of a table completes one row of a tenant's, as its settings do.
-func (r *router) isPart(table *schema.Table) bool {
+// isClaimed reports whether other rows say whose a table's are, better than a key of its own that may be NULL: each
+// completes a tenant's row, as its settings do, or stands above the tenants, as the account that pays for them does.
+func (r *router) isClaimed(table *schema.Table) bool {
 	return slices.ContainsFunc(r.to[table], func(k key) bool {
-		return !k.optional() && isUnique(k.child, k.columns...) &&
-			(r.routed(k.child) || r.leadsToTenant(k.child, table))
+		isPart := isUnique(k.child, k.columns...) && (r.routed(k.child) || r.leadsToTenant(k.child, table))
+		return !k.optional() && (isPart || r.tenants[k.child] && !isPerson(table))
 	})
 }
 
@@ -100,10 +112,6 @@ func (r *router) ascend() {
 }
 
 func (r *router) throughReferrers(table *schema.Table, keys []key, kind decisionKind) {
-	if r.sharedInstead(table, keys, kind) {
-		r.set(table, route{own: everyRow})
-		return
-	}
 	var own, others []string
 	distance := r.routes[keys[0].child].distance
 	for _, k := range keys {
@@ -114,5 +122,14 @@ func (r *router) throughReferrers(table *schema.Table, keys []key, kind decision
 	}
 	only := keys[0]
 	isPart := len(keys) == 1 && isUnique(only.child, only.columns...) && !r.routes[only.child].shared
+	// Leaving out the longest ways to a row shows fewer rows, which is better than none.
+	for len(own) > 1 && len(either(own)) > longestFilter {
+		i := slices.Index(own, slices.MaxFunc(own, func(a, b string) int { return len(a) - len(b) }))
+		own, keys = slices.Delete(own, i, i+1), slices.Delete(keys, i, i+1)
+	}
+	if r.sharedInstead(table, keys, kind) {
+		r.set(table, route{own: everyRow})
+		return
+	}
 	r.set(table, route{own: either(own), others: either(others), shared: !isPart, distance: distance + count(!isPart)})
 }

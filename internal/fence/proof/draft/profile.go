@@ -106,7 +106,7 @@ var (
 	noteName = atTheEnd(`note|remark|memo`)
 )
 
-// reason returns why the column's values suggest hiding it, or "".
+// reason returns why the column's values suggest hiding it, other than as credentials, or "".
 func (p *Profile) reason(name string) string {
 	column := p.column(name)
 	for _, shape := range commonShapes {
@@ -120,7 +120,7 @@ func (p *Profile) reason(name string) string {
 	case noteName().MatchString(spaced(name)) && column.mostly(isSentence):
 		return "free-text notes can say anything about a person"
 	default:
-		return p.Credential(name)
+		return ""
 	}
 }
 

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -55,14 +54,14 @@ func (r *router) run(columns map[string]string) {
 		return
 	}
 	r.common = r.lists(func(table *schema.Table) bool {
-		return !r.routed(table) && r.profile(table).Private() == "" && !r.hiddenInstead(table)
+		return !r.routed(table) && r.profile(table).private() == "" && !r.hiddenInstead(table)
 	})
 	// A table that refers to a tenant's is no list, whatever it looked like.
 	r.decisions = slices.DeleteFunc(r.decisions, func(d Decision) bool {
 		return d.kind == sharedList && !r.common[d.table]
 	})
 	owns := func(k key) bool {
-		return r.routes[k.parent].distance == 0 && !k.namesAuthor() && (!k.optional() || !r.isPart(k.child))
+		return r.routes[k.parent].distance == 0 && !k.namesAuthor() && (!k.optional() || !r.isClaimed(k.child))
 	}
 	r.addMembers()
 	// A user's current_team_id says less than a membership, which may itself be a child table.
@@ -81,8 +80,7 @@ func (r *router) verdict(table *schema.Table) (filter, reason string) {
 	if r.routes[table].own != "" || !r.required || r.common[table] || fence.IsDerived(table) {
 		return r.routes[table].own, ""
 	}
-	nature := cmp.Or(r.profile(table).Private(), "is not plainly a look-up list")
-	reason = "no key leads from it to a tenant, and it " + nature
+	reason = "no key leads from it to a tenant, and it " + r.profile(table).nature()
 	if !r.needsRoute(table) {
 		reason = "its route to a tenant is too long for a row filter"
 	}

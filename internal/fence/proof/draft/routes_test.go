@@ -94,7 +94,7 @@ func TestEachTenantGetsItsOwnRowsAndNoOthers(t *testing.T) {
 
 func TestCheckFaultsEachLeakThatIsPutBack(t *testing.T) {
 	d := draw(t, draft.Request{Source: inSQLite(t, application), Tenant: "org_id"})
-	for _, name := range []string{"addresses", "feedback", "waitlist", "tags"} {
+	for _, name := range []string{"addresses", "feedback", "waitlist", "tags", "daily_totals"} {
 		d.unfiltered(name).expectFault("sharing " + name)
 		d.with(name, func(rule *fence.TableRule) { rule.Rows = "1 = 1" }).expectNoFault()
 	}
@@ -103,9 +103,6 @@ func TestCheckFaultsEachLeakThatIsPutBack(t *testing.T) {
 	}
 	d.with("alerts", func(rule *fence.TableRule) { rule.Rows = "body IS NOT NULL" }).expectFault("drift alerts")
 	d.with("takings", func(rule *fence.TableRule) { rule.ShowDerived = true }).expectFault("sharing takings")
-	if notes := d.unfiltered("daily_totals").findings(false); !slices.Contains(notes, "sharing daily_totals") {
-		t.Errorf("the notes are %q", notes)
-	}
 }
 
 func TestAPersonCanOverruleTheDecisions(t *testing.T) {
@@ -167,6 +164,54 @@ func TestANamesakeOfTheTenantsColumnIsNotIt(t *testing.T) {
 		INSERT INTO bank_accounts VALUES (1, 2), (2, 1);
 		INSERT INTO transfers VALUES (1, 5), (2, 7)`)})
 	d.expect(map[string]string{"SELECT amount FROM transfers": "7"})
+}
+
+func TestAKeyThatMayBeNullIsNotAllThatCounts(t *testing.T) {
+	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
+		CREATE TABLE payers (id integer PRIMARY KEY, name text, folder_id integer);
+		CREATE TABLE orgs (id integer PRIMARY KEY, payer_id integer NOT NULL);
+		CREATE TABLE folders (id integer PRIMARY KEY, org_id integer NOT NULL);
+		CREATE TABLE files (id integer PRIMARY KEY, folder_id integer, name text);
+		CREATE TABLE org_files (org_id integer, file_id integer, PRIMARY KEY (org_id, file_id));
+		CREATE TABLE pages (file_id integer NOT NULL, body text);
+		INSERT INTO payers VALUES (1, 'ours', NULL), (2, 'OTHER', 1);
+		INSERT INTO orgs VALUES (1, 1), (2, 2);
+		INSERT INTO folders VALUES (1, 1), (2, 2);
+		INSERT INTO files VALUES (1, 1, 'filed'), (2, NULL, 'loose'), (3, NULL, 'OTHER'), (4, 2, 'OTHER'), (5, NULL, 'both');
+		INSERT INTO org_files VALUES (2, 1), (1, 2), (2, 3), (1, 4), (1, 5), (2, 5);
+		INSERT INTO pages VALUES (1, 'a'), (2, 'b'), (3, 'OTHER'), (4, 'OTHER'), (5, 'OTHER')`)})
+	d.expectNoFault("OTHER")
+	d.expect(map[string]string{
+		"SELECT name FROM payers": "ours", "SELECT name FROM files": "both filed loose", "SELECT body FROM pages": "a b",
+	})
+}
+
+func TestATenantsUsersNeedNotBeInItsGroups(t *testing.T) {
+	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
+		CREATE TABLE orgs (id integer PRIMARY KEY);
+		CREATE TABLE users (id integer PRIMARY KEY, email text);
+		CREATE TABLE org_users (org_id integer, user_id integer);
+		CREATE TABLE squads (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE squad_members (squad_id integer, user_id integer);
+		INSERT INTO users VALUES (1, 'ann'), (2, 'OTHER');
+		INSERT INTO org_users VALUES (1, 1), (2, 2)`)})
+	d.expect(map[string]string{"SELECT email FROM users": "ann"})
+}
+
+func TestAParentWithTooManyReferrersIsStillShown(t *testing.T) {
+	script := "CREATE TABLE depots (id integer PRIMARY KEY); INSERT INTO depots VALUES (1), (2);"
+	for i := range 80 {
+		script += fmt.Sprintf(`CREATE TABLE loads%d (org_id integer, depot_id integer);
+			INSERT INTO loads%[1]d VALUES (1, 1), (2, 2);`, i)
+	}
+	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, script)})
+	d.expect(map[string]string{"SELECT id FROM depots": "1"})
+}
+
+func TestCheckFaultsTenantsThatAreNamedLikeAList(t *testing.T) {
+	d := draw(t, draft.Request{Tenant: "region_id", Source: inSQLite(t, `
+		CREATE TABLE regions (id integer PRIMARY KEY, name text); CREATE TABLE sales (region_id integer)`)})
+	d.unfiltered("regions").expectFault("sharing regions")
 }
 
 func TestPartitionsAreOneTable(t *testing.T) {

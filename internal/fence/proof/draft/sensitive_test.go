@@ -20,6 +20,20 @@ CREATE TABLE builds (commit_hash text, head text, trace_id text, handle text, jo
 CREATE TABLE hooks (config text, yaml text, php text, link text, coin text, audited text, late text);
 CREATE TABLE signers (slug text, voucher text);
 CREATE TABLE posts (slug text, event text);
+CREATE TABLE albums (id integer PRIMARY KEY, key text, cancel_key text, album_hash text, issue_key text, cover_hash text);
+CREATE TABLE uploads (id integer PRIMARY KEY, hash text, key text);
+CREATE TABLE dim_shops (shop_key text, name text);
+CREATE TABLE sales (amount integer, shop_key text);
+CREATE TABLE sessions (id text PRIMARY KEY, expires_at datetime);
+CREATE TABLE parking_sessions (id text PRIMARY KEY, expires_at datetime);
+CREATE TABLE totp_uses (device text REFERENCES totp_devices (key));
+INSERT INTO albums VALUES (1, 'x7qft2mna9rk', '0b6f1c52-7e0d-4a3b-9d11-52c8e07a6f34', 'u3VbT0qLw8ZsK1yHd5Ne', 'SUPPORT-10234',
+	'u3VbT0qLw8ZsK1yHd5Nf');
+INSERT INTO uploads VALUES (1, 'd41d8cd98f00b204e9800998ecf8427e', 'checkout.step2.title');
+INSERT INTO dim_shops VALUES ('c4ca4238a0b923820dcc509a6f75849b', 'Corner');
+INSERT INTO sales VALUES (5, 'c4ca4238a0b923820dcc509a6f75849b');
+INSERT INTO sessions VALUES ('k2w8r5t1y7u3i9o4', NULL);
+INSERT INTO parking_sessions VALUES ('p2w8r5t1y7u3i9o4', NULL);
 INSERT INTO signers VALUES ('pAMimKcyrLjq2t', 'AB12CD34EF56'), ('x7QfT2mNa9RkzB', 'ZZ90QR11LM07');
 INSERT INTO posts VALUES ('top-10-tips-for-2024', 'CheckoutStep2'), ('why-we-moved', 'SignupCompleted');
 INSERT INTO people (id, login) VALUES (1, '$P$B7x1kQ2mZr9sT4vW8yA3cE6gI0');
@@ -34,13 +48,13 @@ WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
 	INSERT INTO hooks (late) SELECT iif(i < 3000, '{}', '{"smtp": {"password": "abc"}}') FROM n;`
 
 const theCredentials = `people.user_pass people.login totp_devices.key options.option_value builds.handle
-	hooks.config hooks.yaml hooks.php hooks.link hooks.late signers.slug`
+	hooks.config hooks.yaml hooks.php hooks.link hooks.late signers.slug albums.key albums.cancel_key albums.album_hash`
 
 func TestCredentialsAreHiddenAndWhatIsHarmlessIsNot(t *testing.T) {
 	d := draw(t, draft.Request{Source: inSQLite(t, credentials)})
-	d.expectHidden(theCredentials + " people.national_id")
+	d.expectHidden(theCredentials + " people.national_id sessions totp_uses")
 	d.expectNoFault()
-	for place := range strings.FieldsSeq(theCredentials) {
+	for place := range strings.FieldsSeq(theCredentials + " sessions.id totp_uses.device") {
 		d.showing(place).expectFault("credentials " + place)
 	}
 	d.showing("builds.handle").

@@ -1,0 +1,63 @@
+package draft
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/paddock/paddock/internal/fence"
+	"github.com/paddock/paddock/internal/sql/schema"
+)
+
+// Judge gives the draft's own verdicts on a fence that someone else wrote, so that init and check cannot disagree.
+type Judge struct {
+	*graph
+	profile func(*schema.Table) *Profile
+	// tenancy has the columns that row filters compare with the viewer, in lower case.
+	tenancy map[string]string
+	common  map[*schema.Table]bool
+}
+
+// NewJudge takes what each table of a plan was seen to hold.
+func NewJudge(plan *fence.Plan, profile func(*schema.Table) *Profile) *Judge {
+	j := &Judge{graph: newGraph(plan.Source), profile: profile, tenancy: TenantColumns(plan)}
+	j.common = j.lists(func(table *schema.Table) bool { return profile(table).private() == "" })
+	return j
+}
+
+// Credential returns why a column seems to hold credentials, or "".
+func (j *Judge) Credential(table *schema.Table, column string) string {
+	if fence.HoldsCredential(j.origin(table, column)) {
+		return "it is named like a credential, or refers to one"
+	}
+	return j.credential(j.profile(table), column)
+}
+
+// Parents returns the tables that a table refers to.
+func (j *Judge) Parents(table *schema.Table) (parents []*schema.Table) {
+	for _, k := range j.from[table] {
+		parents = append(parents, k.parent)
+	}
+	return parents
+}
+
+// TenantColumn returns the table's column by which other tables are filtered, or "".
+func (j *Judge) TenantColumn(table *schema.Table) string {
+	for _, name := range table.ColumnNames() {
+		if j.tenancy[strings.ToLower(name)] != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// NotShared says why tenants may not all read a table, as a phrase that follows its name, or returns "".
+func (j *Judge) NotShared(table *schema.Table) string {
+	switch {
+	case slices.ContainsFunc(j.to[table], func(k key) bool { return j.tenancy[strings.ToLower(k.columns[0])] != "" }):
+		return "lists the tenants themselves"
+	case j.common[table]:
+		return ""
+	default:
+		return j.profile(table).nature()
+	}
+}
