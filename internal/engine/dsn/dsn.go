@@ -39,13 +39,13 @@ type Option struct{ Name, Value string }
 var (
 	schemePrefix = regexp.MustCompile(`^(?i)(?:jdbc:)?([a-z][a-z0-9]+)(\+\w+)?:`)
 	// goForm is user:password@tcp(host)/database, as Go's MySQL driver has it.
-	goForm = regexp.MustCompile(`(?s)^(?:mysql://)?(.*)@(tcp|unix)\((.*)\)/([^?]*)\??(.*)$`)
+	goForm = regexp.MustCompile(`(?s)^(?:mysql://)?(.*)@(tcp|unix|)\((.*)\)/([^?]*)\??(.*)$`)
 	// optionsStart is the end of a login or nothing, and then hosts up to the name of the first option.
 	optionsStart = regexp.MustCompile(`(?:^|@)(?:[\w.%,-]|\[[^\]]*\]|:\d+)*` +
 		`(?:/[^@?]*\?[\w.-]+|\?(?:user|password|host|port|dbname|socket|ssl[\w-]*|application_name))=`)
 	hostAndPort = regexp.MustCompile(`^(?:\[([\w:.%]+)\]|([\pL\w.%-]*))(?::(\d{0,5}))?$`)
 	// pair is one of libpq's keyword=value pairs.
-	pair = regexp.MustCompile(`(?s)^([a-z_][\w.]*)\s*=\s*` +
+	pair = regexp.MustCompile(`(?is)^([a-z_][\w.]*)\s*=\s*` +
 		`(?:'((?:\\.|[^'\\])*)'|((?:\\.|[^\s'\\])(?:\\.|[^\s\\])*|$))\s*`)
 )
 
@@ -155,7 +155,7 @@ func parsePairs(text string) (*DSN, error) {
 		case isPassword(name):
 			d.Passwords = []string{value}
 			continue
-		case strings.Contains(parts[3], "=") && name != "options" && !strings.HasSuffix(name, "password"):
+		case strings.ContainsAny(parts[3], "=;") && name != "options" && !strings.HasSuffix(name, "password"):
 			return nil, ErrNotUnderstood // as in host=db;password=secret
 		}
 		locates = locates || slices.Contains([]string{"host", "hostaddr", "port", "dbname", "user", "service"}, name)

@@ -11,6 +11,8 @@ func TestParse(t *testing.T) {
 		" 'postgres://me:a%40b@a:1,[::1]:2/app/?x=1'\n":       "postgres me a@b [{a 1} {::1 2}] app [{x 1}] postgres://me@a:1,[::1]:2/app/?x=1",
 		"jdbc:mysql://db:1/app?user=me&password=a+b&useSSL=1": "mysql me a+b [{db 1}] app [{useSSL 1}] mysql://db:1/app?user=me&useSSL=1",
 		"me:a%40:@b@tcp(db:1)/app?tls=true":                   "mysql me a%40:@b [{db 1}] app [{tls true}] mysql://me@db:1/app?tls=true",
+		"me:pw@(db:1)/app":                                    "mysql me pw [{db 1}] app [] mysql://me@db:1/app",
+		"host=db user=me TimeZone=Asia/Tokyo":                 "postgres me  []  [{host db} {TimeZone Asia/Tokyo}] host=db user=me TimeZone=Asia/Tokyo",
 		"me@unix(/run/my.sock)/app":                           "mysql me  [{ }] app [{socket /run/my.sock}] mysql://me@/app?socket=/run/my.sock",
 		"postgres://%2Frun%2Fpg/app":                          "postgres   [{/run/pg }] app [] postgres://%2Frun%2Fpg/app",
 		"postgres://me@host:pw@db/app":                        "postgres me@host pw [{db }] app [] postgres://me%40host@db/app",

@@ -28,7 +28,11 @@ var tuning = strings.Fields(`
 	rewritebatchedinserts rewritebatchedstatements cacheprepstmts useserverprepstmts interpolateparams
 	multistatements multiplestatements allowmultiqueries createdatabaseifnotexist allowpublickeyretrieval
 	allownativepasswords charset encoding characterencoding useunicode collation serverversion parsetime loc
-	servertimezone uselegacydatetimecode zerodatetimebehavior decoderesponses protocol clientname`)
+	servertimezone uselegacydatetimecode zerodatetimebehavior decoderesponses protocol clientname
+	workaround prepare defaultqueryexecmode xmigrationstable connmaxage connhealthchecks idletimeout maxlifetime
+	waitforconnections queuelimit datestrings supportbignumbers bignumberstrings decimalnumbers usepure authplugin
+	binaryprefix autocommit localinfile maxallowedpacket sqlmode connectiontimezone tinyint1isbit usecursorfetch
+	prepstmtcachesize prepstmtcachesqllimit nullcatalogmeanscurrent charactersetresults usejdbccomplianttimezoneshift`)
 
 // plain returns an option's name as it is compared, so that ssl-mode, ssl_mode and sslMode are one.
 func plain(name string) string {

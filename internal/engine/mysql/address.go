@@ -54,6 +54,7 @@ func newAddress(d *dsn.DSN) (*address, error) {
 		"ssl-mode ssl useSSL sslaccept": a.tlsSetter(tlsRequired, tlsDisabled),
 		"tls":                           a.tlsSetter(tlsVerifyIdentity, tlsDisabled),
 		"requireSSL":                    a.tlsSetter(tlsRequired, tlsUnset),
+		"ssl-disabled":                  a.tlsSetter(tlsDisabled, tlsUnset),
 		"ssl-verify-cert verifyServerCertificate": a.tlsSetter(tlsVerifyCA, tlsUnset),
 		"ssl-verify-identity":                     a.tlsSetter(tlsVerifyIdentity, tlsUnset),
 		"ssl-ca sslrootcert":                      dsn.Text(&a.tls.Authority),

@@ -15,6 +15,7 @@ func TestAddressesAsApplicationsWriteThem(t *testing.T) {
 	direct, pooled := fmt.Sprintf("127.0.0.1:%d/%s", db.Port, db.Name), fmt.Sprintf("127.0.0.1:%d/%s", server.Bouncer(t, 1), db.Name)
 	for dsn, want := range map[string]string{
 		fmt.Sprintf("host=127.0.0.1 port=%d dbname=%s user=reader gssencmode=disable keepalives_idle=30", db.Port, db.Name):             "0",
+		fmt.Sprintf("host=127.0.0.1 port=%d dbname=%s user=reader TimeZone=Asia/Tokyo workaround=pooler", db.Port, db.Name):             "0",
 		fmt.Sprintf("host=db.invalid hostaddr=127.0.0.1 port=%d dbname=%s user=reader options='-c search_path=shop'", db.Port, db.Name): "1",
 		"postgresql+psycopg://reader@" + direct + "?keepalives=1&tcp_user_timeout=1000&channel_binding=prefer":                          "0",
 		"postgresql+asyncpg://reader@" + direct + "?ssl=disable&prepared_statement_cache_size=0":                                        "0",
