@@ -37,9 +37,9 @@ func (t tokens) name(i int) string {
 func (t tokens) useAt(at int) Use {
 	use := Use{Attribute: t[at].Text[1:]}
 	use.List = t.is(at-1, "IN") || t.is(at-2, "IN") && t.is(at-1, "(") && t.is(at+1, ")")
-	sizing := []string{"<", ">", "BETWEEN"}
-	use.Exact = !t.is(at-1, sizing...) && !t.is(at+1, sizing...) && !t.is(at-3, "BETWEEN") &&
-		(!t.is(at-1, "=") || !t.is(at-2, sizing...))
+	bySize := func(operator string) bool { return slices.Contains([]string{"<", ">", "<=", ">="}, operator) }
+	isBound := t.is(at-1, "BETWEEN") || t.is(at+1, "BETWEEN") || t.is(at-3, "BETWEEN")
+	use.Exact = !isBound && !bySize(t.operatorBefore(at)) && !bySize(t.operatorAfter(at))
 	if last := t.operandOf(at); t.isName(last) && !t.is(last+1, "(") && !t.is(last-1, ":") && !t.is(last, "END") {
 		use.Column, use.Operand = t.name(last), t[last].Text
 		if t.is(last-1, ".") && t.isName(last-2) {
@@ -49,12 +49,26 @@ func (t tokens) useAt(at int) Use {
 	return use
 }
 
+func (t tokens) operatorBefore(at int) (operator string) {
+	for i := at - 1; t.is(i, comparing...); i-- {
+		operator = t[i].Text + operator
+	}
+	return operator
+}
+
+func (t tokens) operatorAfter(at int) (operator string) {
+	for i := at + 1; t.is(i, comparing...); i++ {
+		operator += t[i].Text
+	}
+	return operator
+}
+
 // operandOf finds x in `x = @`, `@ = t.x`, `x IN (1, @)` and `x BETWEEN 1 AND @`, or else returns -1.
 func (t tokens) operandOf(at int) int {
 	i := at - 1
 	switch {
-	case t.is(at+1, comparing...):
-		for i = at + 1; t.is(i, comparing...); {
+	case t.is(at+1, comparing...), t.is(at+1, "IS") && !t.is(at+2, "NULL", "NOT", "DISTINCT", "TRUE", "FALSE"):
+		for i = at + 2; t.is(i, comparing...); {
 			i++
 		}
 		if t.is(i+1, ".") {
@@ -63,7 +77,7 @@ func (t tokens) operandOf(at int) int {
 		return i
 	case t.is(at+1, "|"):
 		return -1
-	case t.is(i, "AND") && t.is(i-2, "BETWEEN"):
+	case t.is(i, "AND") && t.is(i-2, "BETWEEN"), t.is(i, "FROM") && t.is(i-1, "DISTINCT"):
 		i -= 2
 	case t.is(i, ",", "("):
 		for i >= 0 && !t.is(i, "(") {
@@ -71,7 +85,7 @@ func (t tokens) operandOf(at int) int {
 		}
 		i--
 	}
-	operator := append([]string{"BETWEEN", "IN", "NOT"}, comparing...)
+	operator := append([]string{"BETWEEN", "IN", "IS", "NOT"}, comparing...)
 	if !t.is(i, operator...) {
 		return -1
 	}

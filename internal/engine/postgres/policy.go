@@ -143,7 +143,8 @@ func (e *exposure) checkFilter(ctx context.Context, tx *transaction) error {
 		"write one SQL condition, such as tenant_id = :tenant", e.relation.id, rejected.Message)
 }
 
-// compareExactly keeps an attribute from equalling another tenant's name, as citext or a collation can make it.
+// compareExactly keeps an attribute from equalling another tenant's name, as citext, a collation or a type that cuts it
+// short can make it.
 func (e *exposure) compareExactly(types []uint32) {
 	c, filter := e.relation.catalogue, strings.ToLower(e.Filter.String())
 	meetsLoose := slices.ContainsFunc(c.ordered, func(r *relation) bool {
@@ -153,7 +154,8 @@ func (e *exposure) compareExactly(types []uint32) {
 	})
 	for i, oid := range types {
 		isText := oid == pgtype.TextOID || oid == pgtype.VarcharOID || oid == pgtype.BPCharOID
-		if e.Filter.Uses[i].Exact && (isText && meetsLoose || c.types[oid] != nil && c.types[oid].Name == "citext") {
+		isLoose := oid == pgtype.NameOID || oid == pgtype.QCharOID || c.types[oid] != nil && c.types[oid].Name == "citext"
+		if e.Filter.Uses[i].Exact && (isText && meetsLoose || isLoose) {
 			e.casts[i+1] = `::pg_catalog.text COLLATE pg_catalog."C"`
 		}
 	}

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/paddock/paddock/internal/base/fault"
@@ -166,4 +167,18 @@ func TestExtensionsAndAddedFunctions(t *testing.T) {
 	wantRows(t, f, "SELECT twice(1), public.twice(2), ext.thrice(1), pg_typeof(1), (4).twice", "2,4,3,integer,8")
 	wantError(t, f, "SELECT scribble()", fault.Refused, "read-only")
 	wantUnopened(t, db.DSN(), fence.Policy{Functions: []string{"thrice"}}, fault.Config, `"thrice"`)
+}
+
+func TestAnAttributeIsNotCutToFitItsColumn(t *testing.T) {
+	longest := strings.Repeat("a", 63)
+	db := newDatabase(t, `CREATE TABLE notes AS SELECT 1 AS id, 'a'::"char" AS initial, '`+longest+`'::name AS owner`)
+	for column, stored := range map[string]string{"initial": "a", "owner": longest} {
+		f := openFence(t, db.DSN(), fence.Policy{Tables: rules{"notes": {Rows: column + " = :who"}}})
+		for who, want := range map[string]int{stored: 1, stored + "b": 0} {
+			result, err := f.Query(t.Context(), fence.Attributes{"who": {who}}, "SELECT id FROM notes", fence.Limits{})
+			if err != nil || len(result.Rows) != want {
+				t.Errorf("%s = %s: got %v, %v", column, who, result, err)
+			}
+		}
+	}
 }

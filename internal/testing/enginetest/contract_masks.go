@@ -116,7 +116,11 @@ func (c *contract) exactAttributes(t testing.TB) {
 		name := fmt.Sprintf("accounts%d", i)
 		exec(t, c.db, "CREATE TABLE "+name+"(id int PRIMARY KEY, org "+kind+"); CREATE INDEX by_org"+name+" ON "+name+"(org);"+
 			"INSERT INTO "+name+" VALUES (1, 'acme'), (2, 'ACME'), (3, 'ácme '), (4, 'acme '), (5, '1.1'), (6, '1.10'), (7, 7), (8, '07')")
-		for _, filter := range []string{"org = :org", ":org = org", "org IN :org", "id IN (SELECT id FROM " + name + " a WHERE a.org = :org)"} {
+		for _, filter := range []string{
+			"org = :org", ":org = org", "org IN :org", "id IN (SELECT id FROM " + name + " a WHERE a.org = :org)",
+			"NOT (org <> :org)", pick(c.Dialect, "org IS :org AND :org IS org AND org IS NOT DISTINCT FROM :org",
+				"org IS NOT DISTINCT FROM :org", "org <=> :org"),
+		} {
 			f := open(t, c.db, showing(rules{name: {Columns: []string{"id"}, Rows: filter}}))
 			for value, want := range map[string]string{"acme": "1", "ACME": "2", "1.1": "5", "7": "7"} {
 				if got := askAs(t, f, "org", value, "SELECT id FROM "+name); got.err != nil || got.text() != want {
