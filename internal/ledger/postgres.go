@@ -4,12 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/paddock/paddock/internal/base/own"
+	"github.com/paddock/paddock/internal/base/words"
 )
 
 const (
@@ -67,7 +66,7 @@ func (s server) format(ctx context.Context, tx *sql.Tx) (format int, err error) 
 
 // exclusively runs a transaction in the ledger's schema, once any other such transaction has ended.
 func (s server) exclusively(ctx context.Context, work func(*sql.Tx) error) error {
-	return s.transaction(ctx, func(tx *sql.Tx) error {
+	return transaction(ctx, s.db, sql.LevelReadCommitted, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx,
 			fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d); SET LOCAL search_path = %s`, own.ApplicationID, own.Schema))
 		if err != nil {
@@ -77,22 +76,10 @@ func (s server) exclusively(ctx context.Context, work func(*sql.Tx) error) error
 	})
 }
 
-func (s server) transaction(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // does nothing after Commit
-	if err := work(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
-
 func (s server) write(ctx context.Context, changes []change) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return s.transaction(ctx, func(tx *sql.Tx) (err error) {
+	return transaction(ctx, s.db, sql.LevelReadCommitted, func(tx *sql.Tx) (err error) {
 		for _, c := range changes {
 			query, args := s.translate(c.sql, c.args)
 			if c.inserted != nil {
@@ -108,9 +95,7 @@ func (s server) write(ctx context.Context, changes []change) error {
 	})
 }
 
-var tableMention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(FROM|JOIN|INTO|UPDATE)\s+([a-z])`)
-})
+var tableMention = words.Pattern(`\b(FROM|JOIN|INTO|UPDATE)\s+([a-z])`)
 
 // translate names each table with its schema. A search path could be lost by a pooler, and a statement would then reach
 // another application's table of the same name.

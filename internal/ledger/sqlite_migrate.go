@@ -33,28 +33,22 @@ func (f *file) upgrade(ctx context.Context) error {
 	if err := f.useWriteAheadLog(ctx); err != nil {
 		return err
 	}
-	tx, err := f.db.BeginTx(ctx, nil)
-	if err != nil {
+	return transaction(ctx, f.db, sql.LevelDefault, func(tx *sql.Tx) error {
+		// Another process may have got here first.
+		format, err := f.format(ctx, tx.QueryRowContext)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `CREATE TEMP TABLE account AS SELECT ? AS name`, AccountName()); err != nil {
+			return err
+		}
+		if err := runMigrations(ctx, tx, "sqlite", format); err != nil {
+			return err
+		}
+		marks := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", own.ApplicationID, Format)
+		_, err = tx.ExecContext(ctx, marks)
 		return err
-	}
-	defer func() { _ = tx.Rollback() }() // does nothing after Commit
-
-	// Another process may have got here first.
-	format, err := f.format(ctx, tx.QueryRowContext)
-	if err != nil {
-		return err
-	}
-	if _, err := tx.ExecContext(ctx, `CREATE TEMP TABLE account AS SELECT ? AS name`, AccountName()); err != nil {
-		return err
-	}
-	if err := runMigrations(ctx, tx, "sqlite", format); err != nil {
-		return err
-	}
-	marks := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", own.ApplicationID, Format)
-	if _, err := tx.ExecContext(ctx, marks); err != nil {
-		return err
-	}
-	return tx.Commit()
+	})
 }
 
 // format returns the file's format number, and refuses a file that this release must not touch.

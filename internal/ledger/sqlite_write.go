@@ -9,6 +9,8 @@ import (
 	"github.com/ncruces/go-sqlite3/driver"
 )
 
+// write goes below database/sql, whose transactions and prepared statements take half as much time again to record a
+// query.
 func (f *file) write(ctx context.Context, changes []change) error {
 	conn, err := f.db.Conn(ctx)
 	if err != nil {

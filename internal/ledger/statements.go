@@ -11,6 +11,18 @@ func (l *Ledger) write(ctx context.Context, changes ...change) error {
 	return l.failure(l.store.write(context.WithoutCancel(ctx), changes))
 }
 
+func transaction(ctx context.Context, db *sql.DB, level sql.IsolationLevel, work func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: level})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after Commit
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
 // exec runs one statement that writes, and returns how many rows it changed.
 func (l *Ledger) exec(ctx context.Context, query string, args ...any) (int, error) {
 	query, args = l.store.translate(query, args)
