@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"time"
 )
 
@@ -28,10 +27,10 @@ func (l *Ledger) Boards(ctx context.Context, reader Caller, id string) ([]Board,
 	selected.add(true, `(`+owned+` OR shared = 1 AND (kind = ? OR tenant = ?))`,
 		l.as(reader, int(Operator), reader.Tenant().Key())...)
 	selected.add(id != "", "key = ?", id)
-	scan := func(rows *sql.Rows, b *Board) error {
-		return rows.Scan(&b.ID, &b.Content, &b.Shared, &b.Author, &b.Own, &b.ByOperator)
+	fields := func(b *Board) []any {
+		return []any{&b.ID, &b.Content, &b.Shared, &b.Author, &b.Own, &b.ByOperator}
 	}
-	return collect(ctx, l, scan, `SELECT key, content, shared, "user", `+owned+`, kind = ?
+	return collect(ctx, l, fields, `SELECT key, content, shared, "user", `+owned+`, kind = ?
 		FROM boards WHERE `+selected.sql()+` ORDER BY created, key`,
 		append(l.as(reader, int(Operator)), selected.args...)...)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -61,11 +60,11 @@ func (l *Ledger) Turns(ctx context.Context, caller Caller, filter TurnFilter) ([
 	selected.add(filter.Conversation != "", "t.conversation = ?", filter.Conversation)
 	selected.add(filter.Before > 0, "e.id < ?", filter.Before)
 	selected.add(filter.Outcome != "", "e.outcome = ?", filter.Outcome)
-	scan := func(rows *sql.Rows, t *Turn) error {
-		return rows.Scan(&t.Entry, millis{&t.Time}, &t.Conversation, &t.Question, &t.Outcome, &t.Fence, &t.SQL,
-			(*[]byte)(&t.History), (*[]byte)(&t.Answer), &t.GrantedTo)
+	fields := func(t *Turn) []any {
+		return []any{&t.Entry, millis{&t.Time}, &t.Conversation, &t.Question, &t.Outcome, &t.Fence, &t.SQL,
+			(*[]byte)(&t.History), (*[]byte)(&t.Answer), &t.GrantedTo}
 	}
-	turns, err := collect(ctx, l, scan, `
+	turns, err := collect(ctx, l, fields, `
 		SELECT e.id, e.started, t.conversation, e.input, e.outcome, t.fence, t.sql,
 			t.history, CASE WHEN ? = 1 THEN t.answer END, t.granted_to
 		FROM entries e JOIN turns t ON t.entry = e.id
@@ -77,7 +76,7 @@ func (l *Ledger) Turns(ctx context.Context, caller Caller, filter TurnFilter) ([
 
 // StatementsUpTo returns the SQL that was run for a turn, and for those before it behind the same fence.
 func (l *Ledger) StatementsUpTo(ctx context.Context, entry int64) ([]string, error) {
-	return collect(ctx, l, func(rows *sql.Rows, text *string) error { return rows.Scan(text) }, `
+	return collect(ctx, l, itself[string], `
 		SELECT DISTINCT s.sql FROM turns own
 		JOIN turns t ON t.conversation = own.conversation AND t.fence = own.fence
 		JOIN statements s ON s.entry = t.entry
@@ -86,7 +85,7 @@ func (l *Ledger) StatementsUpTo(ctx context.Context, entry int64) ([]string, err
 
 // Grants reports whether the caller's agreement to send rows stands in a conversation, behind this fence.
 func (l *Ledger) Grants(ctx context.Context, caller Caller, conversation, fence string) (bool, error) {
-	found, err := collect(ctx, l, func(rows *sql.Rows, entry *int64) error { return rows.Scan(entry) }, `
+	found, err := collect(ctx, l, itself[int64], `
 		SELECT e.id FROM entries e JOIN turns t ON t.entry = e.id
 		WHERE `+owned+` AND t.conversation = ? AND t.fence = ? AND t.granted_to <> '' LIMIT 1`,
 		l.as(caller, conversation, fence)...)
@@ -127,10 +126,10 @@ func (l *Ledger) Conversations(ctx context.Context, caller Caller, filter Conver
 	having.add(filter.Before > 0, "max(e.id) < ?", filter.Before)
 	having.add(filter.Text != "", `count(CASE WHEN lower(e.input) <> replace(lower(e.input), lower(?), '')
 		THEN 1 END) > 0`, filter.Text)
-	scan := func(rows *sql.Rows, c *Conversation) error {
-		return rows.Scan(&c.ID, &c.Title, millis{&c.Updated}, &c.Latest)
+	fields := func(c *Conversation) []any {
+		return []any{&c.ID, &c.Title, millis{&c.Updated}, &c.Latest}
 	}
-	return collect(ctx, l, scan, `
+	return collect(ctx, l, fields, `
 		SELECT conversation, (SELECT substr(input, 1, 200) FROM entries WHERE id = first), updated, last FROM (
 			SELECT t.conversation, min(e.id) AS first, max(e.id) AS last, max(e.started) AS updated
 			FROM entries e JOIN turns t ON t.entry = e.id WHERE `+owned+` AND door = ?

@@ -68,7 +68,7 @@ func (l *Ledger) contents(ctx context.Context) (Copied, error) {
 	if err != nil {
 		return copied, l.failure(err)
 	}
-	copied.Others, err = collect(ctx, l, func(rows *sql.Rows, name *string) error { return rows.Scan(name) },
+	copied.Others, err = collect(ctx, l, itself[string],
 		`SELECT name FROM origins WHERE id <> ? AND id IN `+owners, l.origin)
 	switch {
 	case err != nil || isOwner:

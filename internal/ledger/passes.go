@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/hex"
 	"time"
 )
@@ -70,11 +69,11 @@ func (l *Ledger) Issue(ctx context.Context, pass Pass) (bool, error) {
 func (l *Ledger) Passes(ctx context.Context, filter PassFilter) ([]Pass, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	scan := func(rows *sql.Rows, p *Pass) error {
-		return rows.Scan(&p.ID, &p.Purpose, &p.Holder, &p.Claims, &p.Detail, millis{&p.Created}, millis{&p.Expires})
+	fields := func(p *Pass) []any {
+		return []any{&p.ID, &p.Purpose, &p.Holder, &p.Claims, &p.Detail, millis{&p.Created}, millis{&p.Expires}}
 	}
 	selected := l.passSelection(filter)
-	return collect(ctx, l, scan, `SELECT hash, purpose, holder, claims, detail, created, expires
+	return collect(ctx, l, fields, `SELECT hash, purpose, holder, claims, detail, created, expires
 		FROM passes WHERE `+selected.sql()+` ORDER BY created`, selected.args...)
 }
 

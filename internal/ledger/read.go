@@ -3,8 +3,6 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"encoding/json"
 	"math"
 	"strings"
 	"time"
@@ -109,18 +107,13 @@ func (l *Ledger) selection(f Filter) (c conditions) {
 
 // Entries returns the selected entries, newest first.
 func (l *Ledger) Entries(ctx context.Context, filter Filter) ([]Entry, error) {
-	scan := func(rows *sql.Rows, e *Entry) error {
-		var attributes []byte
-		err := rows.Scan(&e.ID, millis{&e.Time}, &e.Kind, &e.User, &attributes, &e.Door, &e.Connection, &e.Role,
+	fields := func(e *Entry) []any {
+		return []any{&e.ID, millis{&e.Time}, &e.Kind, &e.User, fromJSON{&e.Attributes}, &e.Door, &e.Connection, &e.Role,
 			&e.Action, &e.Input, &e.Conversation, &e.Provider, &e.Model, &e.SendRows, &e.Outcome, &e.Error,
-			&e.InputTokens, &e.OutputTokens, &e.CachedTokens, &e.ElapsedMS)
-		if err != nil {
-			return err
-		}
-		return json.Unmarshal(attributes, &e.Attributes)
+			&e.InputTokens, &e.OutputTokens, &e.CachedTokens, &e.ElapsedMS}
 	}
 	selected := l.selection(filter)
-	return collect(ctx, l, scan, `
+	return collect(ctx, l, fields, `
 		SELECT id, started, kind, "user", attributes, door, connection, role, action,
 			input, conversation, provider, model, send_rows, outcome, error,
 			input_tokens, output_tokens, cached_tokens, elapsed_ms
@@ -129,25 +122,15 @@ func (l *Ledger) Entries(ctx context.Context, filter Filter) ([]Entry, error) {
 
 // Statements returns an entry's statements in order.
 func (l *Ledger) Statements(ctx context.Context, entry int64) ([]Statement, error) {
-	return collect(ctx, l, func(rows *sql.Rows, s *Statement) error {
-		return rows.Scan(millis{&s.Time}, &s.Action, &s.SQL, &s.Outcome, &s.Error, &s.Rows, &s.Truncated, &s.ElapsedMS)
+	return collect(ctx, l, func(s *Statement) []any {
+		return []any{millis{&s.Time}, &s.Action, &s.SQL, &s.Outcome, &s.Error, &s.Rows, &s.Truncated, &s.ElapsedMS}
 	}, `SELECT started, action, sql, outcome, error, rows, truncated, elapsed_ms FROM statements WHERE entry = ? ORDER BY id`, entry)
 }
 
 // Requests returns what was sent for an entry in order, with the bodies only if asked.
 func (l *Ledger) Requests(ctx context.Context, entry int64, withBodies bool) ([]Request, error) {
-	return collect(ctx, l, func(rows *sql.Rows, r *Request) error {
-		return rows.Scan(millis{&r.Time}, &r.Destination, &r.Size, &r.SHA256, &r.Body)
+	return collect(ctx, l, func(r *Request) []any {
+		return []any{millis{&r.Time}, &r.Destination, &r.Size, &r.SHA256, &r.Body}
 	}, `SELECT sent, destination, size, sha256, CASE WHEN ? = 1 THEN body END
 		FROM requests WHERE entry = ? ORDER BY id`, withBodies, entry)
-}
-
-// millis scans a stored time.
-type millis struct{ into *time.Time }
-
-func (m millis) Scan(value any) error {
-	var stored sql.NullInt64
-	err := stored.Scan(value)
-	*m.into = time.UnixMilli(stored.Int64).UTC()
-	return err
 }

@@ -3,8 +3,6 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"encoding/json"
 	"time"
 
 	"github.com/paddock/paddock/internal/base/attribute"
@@ -60,17 +58,12 @@ func (l *Ledger) curatedBy(curator Caller) (c conditions) {
 
 // Reviews returns those that wait for the curator, oldest first.
 func (l *Ledger) Reviews(ctx context.Context, curator Caller) ([]Review, error) {
-	scan := func(rows *sql.Rows, r *Review) error {
-		var attributes []byte
-		err := rows.Scan(&r.ID, millis{&r.Time}, &r.User, &attributes, &r.Correct, &r.Question, &r.SQL, &r.Remark,
-			&r.Grounded, &r.Written)
-		if err != nil {
-			return err
-		}
-		return json.Unmarshal(attributes, &r.Attributes)
+	fields := func(r *Review) []any {
+		return []any{&r.ID, millis{&r.Time}, &r.User, fromJSON{&r.Attributes}, &r.Correct, &r.Question, &r.SQL,
+			&r.Remark, &r.Grounded, &r.Written}
 	}
 	selected := l.curatedBy(curator)
-	return collect(ctx, l, scan, `SELECT id, created, "user", attributes, correct, question, sql, remark,
+	return collect(ctx, l, fields, `SELECT id, created, "user", attributes, correct, question, sql, remark,
 		grounded, written FROM reviews WHERE `+selected.sql()+` ORDER BY id`, selected.args...)
 }
 

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"crypto/rand"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -166,8 +165,7 @@ func TestPasses(t *testing.T) {
 
 func TestBothDialectsHaveTheSameColumns(t *testing.T) {
 	columns := func(l *Ledger, query string) []string {
-		scan := func(rows *sql.Rows, name *string) error { return rows.Scan(name) }
-		return slices.Sorted(slices.Values(must(collect(t.Context(), l, scan, query))))
+		return slices.Sorted(slices.Values(must(collect(t.Context(), l, itself[string], query))))
 	}
 	inFile := columns(open(t, Options{Dir: t.TempDir()}), `SELECT t.name || '.' || c.name
 		FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'

@@ -1,8 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
+	"time"
 )
 
 // write makes the changes in one transaction. It runs to its end even if the caller has been cancelled: a cancelled
@@ -40,10 +43,8 @@ func (l *Ledger) row(ctx context.Context, query string, args ...any) *sql.Row {
 	return l.db.QueryRowContext(ctx, query, args...)
 }
 
-// collect reads every row of a query.
-func collect[T any](
-	ctx context.Context, l *Ledger, scan func(*sql.Rows, *T) error, query string, args ...any,
-) ([]T, error) {
+// collect reads every row of a query, each into the fields of one T.
+func collect[T any](ctx context.Context, l *Ledger, fields func(*T) []any, query string, args ...any) ([]T, error) {
 	query, args = l.store.translate(query, args)
 	rows, err := l.db.QueryContext(ctx, query, args...)
 	if err != nil {
@@ -53,10 +54,31 @@ func collect[T any](
 	all := []T{}
 	for rows.Next() {
 		var one T
-		if err := scan(rows, &one); err != nil {
+		if err := rows.Scan(fields(&one)...); err != nil {
 			return nil, l.failure(err)
 		}
 		all = append(all, one)
 	}
 	return all, l.failure(rows.Err())
+}
+
+// itself is the fields of a row that has one value.
+func itself[T any](value *T) []any { return []any{value} }
+
+// millis scans a stored time.
+type millis struct{ into *time.Time }
+
+func (m millis) Scan(value any) error {
+	var stored sql.NullInt64
+	err := stored.Scan(value)
+	*m.into = time.UnixMilli(stored.Int64).UTC()
+	return err
+}
+
+// fromJSON scans stored JSON.
+type fromJSON struct{ into any }
+
+func (j fromJSON) Scan(value any) error {
+	var stored sql.NullString
+	return cmp.Or(stored.Scan(value), json.Unmarshal([]byte(stored.String), j.into))
 }

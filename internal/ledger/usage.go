@@ -1,10 +1,7 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
-	"database/sql"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -31,13 +28,11 @@ func (l *Ledger) UsageSince(ctx context.Context, since time.Time, only *Kind) ([
 	if only != nil {
 		selected.add(true, `kind = ?`, int(*only))
 	}
-	scan := func(rows *sql.Rows, u *Usage) error {
-		var attributes []byte
-		err := rows.Scan(&u.Kind, &u.User, &attributes, &u.Door, &u.Connection, &u.Role,
-			&u.Questions, &u.Failures, &u.Warned, &u.Tokens, millis{&u.Last})
-		return cmp.Or(err, json.Unmarshal(attributes, &u.Attributes))
+	fields := func(u *Usage) []any {
+		return []any{&u.Kind, &u.User, fromJSON{&u.Attributes}, &u.Door, &u.Connection, &u.Role,
+			&u.Questions, &u.Failures, &u.Warned, &u.Tokens, millis{&u.Last}}
 	}
-	return collect(ctx, l, scan, `
+	return collect(ctx, l, fields, `
 		SELECT kind, "user", attributes, door, connection, role, count(*),
 			count(*) FILTER (WHERE outcome IN ('config', 'syntax', 'not_found', 'refused', 'limit', 'failed', 'model')),
 			count(*) FILTER (WHERE warnings > 0),

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 )
 
 // Saved is a question that its owner has verified. It is kept until it is forgotten or they are purged, whatever the
@@ -40,10 +39,10 @@ func (l *Ledger) Save(ctx context.Context, caller Caller, key string, saved Save
 
 // SavedBy returns the caller's questions, oldest first.
 func (l *Ledger) SavedBy(ctx context.Context, caller Caller) ([]Saved, error) {
-	scan := func(rows *sql.Rows, s *Saved) error {
-		return rows.Scan(&s.ID, &s.Question, &s.SQL, &s.Altered, &s.Grounded, &s.Written, &s.Answer)
+	fields := func(s *Saved) []any {
+		return []any{&s.ID, &s.Question, &s.SQL, &s.Altered, &s.Grounded, &s.Written, &s.Answer}
 	}
-	return collect(ctx, l, scan, `SELECT id, question, sql, altered, grounded, written, answer
+	return collect(ctx, l, fields, `SELECT id, question, sql, altered, grounded, written, answer
 		FROM saved WHERE `+owned+` ORDER BY id`, l.as(caller)...)
 }
 
