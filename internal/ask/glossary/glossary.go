@@ -64,15 +64,10 @@ func locate(catalog *schema.Catalog, name string) (at place, found bool) {
 	if at.table == nil {
 		return at, false
 	}
-	column, names := strings.Trim(name[dot+1:], "\"`"), at.table.ColumnNames()
-	i := slices.Index(names, column)
-	if i < 0 {
-		i = slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, column) })
+	if column := at.table.Find(strings.Trim(name[dot+1:], "\"`")); column != nil {
+		at.column = column.Name
 	}
-	if i >= 0 {
-		at.column = names[i]
-	}
-	return at, i >= 0
+	return at, at.column != ""
 }
 
 func joinSides(join string) (from, to string) {

@@ -2,10 +2,8 @@ package glossary
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/schema"
@@ -42,10 +40,9 @@ func newHiddenNames(hidden []schema.Ref, visible *schema.Catalog) hiddenNames {
 	return h
 }
 
-var namePattern = sync.OnceValue(func() *regexp.Regexp {
-	const part = "(?:`[^`]+`|[\\pL\\pN_$]+)"
-	return regexp.MustCompile(part + `(?:\.` + part + `)*`)
-})
+const namePart = "(?:`[^`]+`|[\\pL\\pN_$]+)"
+
+var namePattern = words.Pattern(namePart + `(?:\.` + namePart + `)*`)
 
 // namedIn returns the first hidden thing that the text names, or nothing.
 func (h hiddenNames) namedIn(text string) string {

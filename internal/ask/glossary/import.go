@@ -143,12 +143,10 @@ type dataset struct {
 }
 
 func (d *dataset) column(name string) string {
-	isNamed := func(c schema.Column) bool { return strings.EqualFold(c.Name, strings.Trim(name, "\"`")) }
-	i := slices.IndexFunc(d.table.Columns, isNamed)
-	if i < 0 {
-		return ""
+	if column := d.table.Find(strings.Trim(name, "\"`")); column != nil {
+		return column.Name
 	}
-	return d.table.Columns[i].Name
+	return ""
 }
 
 // columns returns those that some fields stand for, or nil unless each is a plain, visible column.

@@ -70,11 +70,10 @@ func nameOf(table *schema.Table) string { return strings.Join(words.Split(table.
 
 // datingOf returns the column that says when a table's rows came about, if its name leaves no doubt.
 func (m *Model) datingOf(table *schema.Table) string {
-	isPlain := among(table.Name + " created date time at on")
+	isTelling := func(word string) bool { return !among(table.Name + " created date time at on")(word) }
 	for _, declared := range table.Columns {
 		c := column{route{start: table}, declared.Name}
-		isTime := strings.HasPrefix(c.kind(), "date") || strings.HasPrefix(c.kind(), "timestamp")
-		if isTime && !slices.ContainsFunc(words.Split(c.name), func(word string) bool { return !isPlain(word) }) {
+		if schema.IsTimeType(declared.Type) && !slices.ContainsFunc(words.Split(c.name), isTelling) {
 			return m.spell(c)
 		}
 	}

@@ -182,17 +182,6 @@ func (m *Model) bridges(from *schema.Table, columns []column) (best []bridge) {
 	return best
 }
 
-func columnNamed(table *schema.Table, name string) string {
-	if table.Column(name) != nil {
-		return name
-	}
-	i := slices.IndexFunc(table.Columns, func(c schema.Column) bool { return strings.EqualFold(c.Name, name) })
-	if i < 0 {
-		return ""
-	}
-	return table.Columns[i].Name
-}
-
 // follow reads a dotted name, whose table may have a schema.
 func (m *Model) follow(name []string) *column {
 	for split := 1; split < min(len(name), 4); split++ {
@@ -205,9 +194,12 @@ func (m *Model) follow(name []string) *column {
 			}
 			at = at.then(m.joins[at.end()][i])
 		}
-		last := name[len(name)-1]
-		if at.start != nil && (last == "*" || columnNamed(at.end(), last) != "") {
-			return &column{at, cmp.Or(columnNamed(at.end(), last), last)}
+		switch last := name[len(name)-1]; {
+		case at.start == nil:
+		case last == "*":
+			return &column{at, last}
+		case at.end().Find(last) != nil:
+			return &column{at, at.end().Find(last).Name}
 		}
 	}
 	return nil
@@ -224,8 +216,8 @@ func (m *Model) find(name []string, near *schema.Table) (*column, error) {
 	}
 	var found []column
 	for _, table := range m.catalog.Tables {
-		if own := columnNamed(table, name[0]); own != "" {
-			found = append(found, column{route{start: table}, own})
+		if own := table.Find(name[0]); own != nil {
+			found = append(found, column{route{start: table}, own.Name})
 		}
 	}
 	if i := slices.IndexFunc(found, func(c column) bool { return c.start == near }); i >= 0 {

@@ -46,10 +46,10 @@ func (r *reading) picksRows(table *schema.Table) bool {
 	isRow, columns := among(calledAlike(table.Name)), among(strings.Join(table.ColumnNames(), " "))
 	for i, word := range r.asked {
 		isBeforeRow := isRow(r.wordAt(i+1)) && !among("count volume number revenue")(r.wordAt(i+2)) && r.wordAt(i+1) != "sales"
-		isPassive := words.HasAny([]string{r.wordAt(i - 1)}, "is are was were be been get got")
+		isPassive := words.Among(r.wordAt(i-1), "is are was were be been get got")
 		isState := !r.taken[i] && among(stateWords)(word) &&
 			(isBeforeRow || isPassive || columns(word) || r.isImplied && (columns("status") || table.Column("state") != nil))
-		if isState || isBeforeRow && words.HasAny([]string{word}, "biggest largest smallest highest lowest") {
+		if isState || isBeforeRow && words.Among(word, "biggest largest smallest highest lowest") {
 			return true
 		}
 	}
@@ -59,8 +59,8 @@ func (r *reading) picksRows(table *schema.Table) bool {
 // lacksASplit reports whether the word after "each" or "which" has led to no breakdown.
 func (r *reading) lacksASplit() bool {
 	for i, word := range r.asked {
-		isAsked := words.HasAny([]string{r.wordAt(i - 1)}, "per each every which") && len(words.Stems(word)) > 0
-		isVerb := words.HasAny([]string{r.wordAt(i - 2)}, "did has does") && isCommon(word) // "how much has each spent"
+		isAsked := words.Among(r.wordAt(i-1), "per each every which") && len(words.Stems(word)) > 0
+		isVerb := words.Among(r.wordAt(i-2), "did has does") && isCommon(word) // "how much has each spent"
 		if isAsked && !r.taken[i] && !r.isSplitAt(i+1) && (len(r.splits) == 0 || !isVerb && !among(r.owners+" sales")(word)) {
 			return true
 		}

@@ -43,7 +43,7 @@ func plainly(written string) string {
 		if count, isCount := words.Number(word); isCount {
 			word = strconv.Itoa(count)
 		}
-		if !words.HasAny([]string{word}, "the of calendar full full-year whole complete") {
+		if !words.Among(word, "the of calendar full full-year whole complete") {
 			kept = append(kept, ordinal().ReplaceAllString(word, "$1"))
 		}
 	}

@@ -90,7 +90,7 @@ func (r *reading) isSplitAt(i int) bool {
 	for i--; isBetween(r.wordAt(i)) || r.values[i]; i-- {
 	}
 	before := r.wordAt(i)
-	if before == "by" && r.values[i+1] || len(r.Request.By) > 0 && words.HasAny([]string{before}, "most fewest least") {
+	if before == "by" && r.values[i+1] || len(r.Request.By) > 0 && words.Among(before, "most fewest least") {
 		return false // "placed by French customers", "which album has sold the most songs"
 	}
 	_, isCounted := words.Number(before)

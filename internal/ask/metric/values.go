@@ -89,9 +89,9 @@ func (c *choice) test() string {
 
 // takeNegation accounts for the "outside" of "outside the UK" and the "other than" of "other than tea".
 func (r *reading) takeNegation(at int) bool {
-	for at--; words.HasAny([]string{r.wordAt(at)}, "the of in from for than out"); at-- {
+	for at--; words.Among(r.wordAt(at), "the of in from for than out"); at-- {
 	}
-	if !words.HasAny([]string{r.wordAt(at)}, negationWords) {
+	if !words.Among(r.wordAt(at), negationWords) {
 		return false
 	}
 	r.taken[at] = true
@@ -104,7 +104,7 @@ func (r *reading) splitByKind(at int, h holder) {
 	next := r.wordAt(at + len(h.Words))
 	goesOn := among(r.owners+" "+strings.Join(r.Request.Metrics, " ")+" "+moneyWords)(next) ||
 		slices.ContainsFunc(r.catalog.Tables, func(t *schema.Table) bool { return among(calledAlike(t.Name))(next) })
-	if h.isLabel() || h.isFar || goesOn || !r.isSplitAt(at) || words.HasAny([]string{r.wordAt(at - 1)}, "and most") {
+	if h.isLabel() || h.isFar || goesOn || !r.isSplitAt(at) || words.Among(r.wordAt(at-1), "and most") {
 		return
 	}
 	for _, name := range describe.Labels(h.end()) {

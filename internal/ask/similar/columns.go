@@ -109,11 +109,8 @@ func vectorsOf(dialect schema.Dialect, table *schema.Table) (names []string) {
 
 // findColumn finds a visible column. A hidden one gives the same error as one that never existed.
 func findColumn(table *schema.Table, name string) (*schema.Column, error) {
-	if exact := table.Column(name); exact != nil {
-		return exact, nil
-	}
-	if i := slices.IndexFunc(table.Columns, func(c schema.Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
-		return &table.Columns[i], nil
+	if column := table.Find(name); column != nil {
+		return column, nil
 	}
 	return nil, fault.New(fault.NotFound, "no such column: %q; %s has: %s", name, table.ID(), strings.Join(table.ColumnNames(), ", "))
 }

@@ -1,7 +1,6 @@
 package similar
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 // Rows with no distance sort last, and are dropped outside that.
 func (s *Search) statement(origin string) string {
 	alias := "distance"
-	for slices.ContainsFunc(s.table.Columns, func(c schema.Column) bool { return strings.EqualFold(c.Name, alias) }) {
+	for s.table.Find(alias) != nil {
 		alias = "vector_" + alias
 	}
 	distance := s.distance(origin)

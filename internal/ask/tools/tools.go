@@ -14,7 +14,6 @@ import (
 	"github.com/paddock/paddock/internal/ask/similar"
 	"github.com/paddock/paddock/internal/ask/vet"
 	"github.com/paddock/paddock/internal/base/fault"
-	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/egress"
 	"github.com/paddock/paddock/internal/result/table"
 	"github.com/paddock/paddock/internal/sql/review"
@@ -236,13 +235,11 @@ func (s *Set) explain(ctx context.Context, sql string) Outcome {
 func (s *Set) sample(ctx context.Context, dialect schema.Dialect, from *schema.Table, arguments Arguments) Outcome {
 	sql, rows := "SELECT "+sampledColumns(dialect, from)+" FROM "+dialect.QuoteTable(from), defaultSampleRows
 	if arguments.Column != "" {
-		column, distance := words.Closest(arguments.Column, from.ColumnNames())
-		if from.Column(arguments.Column) != nil {
-			column = arguments.Column
-		} else if distance != 0 {
+		column := from.Find(arguments.Column)
+		if column == nil {
 			return s.Failed(fault.New(fault.NotFound, "no such column: %q", arguments.Column))
 		}
-		sql = "SELECT " + dialect.Quote(column) + ", count(*) AS times FROM " + dialect.QuoteTable(from) +
+		sql = "SELECT " + dialect.Quote(column.Name) + ", count(*) AS times FROM " + dialect.QuoteTable(from) +
 			" GROUP BY 1 ORDER BY 2 DESC, 1"
 		rows = defaultValues
 	}

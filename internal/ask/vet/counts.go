@@ -150,8 +150,8 @@ func identifies(column read.Column) bool {
 		return len(parts) > 0
 	}
 	last := parts[len(parts)-1]
-	return strings.HasSuffix(last, "id") && !among(last, "paid unpaid valid invalid void bid grid") ||
-		among(last, "email key")
+	return strings.HasSuffix(last, "id") && !words.Among(last, "paid unpaid valid invalid void bid grid") ||
+		words.Among(last, "email key")
 }
 
 // isOwnID reports whether a column stands for its own source's rows. Where no key is declared, that is a leading id.

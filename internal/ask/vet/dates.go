@@ -1,15 +1,14 @@
 package vet
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/sqlc-dev/meyer/ast"
 
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/read"
+	"github.com/paddock/paddock/internal/sql/schema"
 )
 
 const (
@@ -40,9 +39,9 @@ func (s speaker) sayTime(expr ast.Expr) string {
 
 func partOf(part, date string) string {
 	switch {
-	case (date == now || date == today) && among(part, "week month quarter year"):
+	case (date == now || date == today) && words.Among(part, "week month quarter year"):
 		return "this " + part
-	case (date == now || date == today) && among(part, "day date"):
+	case (date == now || date == today) && words.Among(part, "day date"):
 		return today
 	case date == "at":
 		return "the " + part
@@ -89,11 +88,11 @@ func isToday(expr ast.Expr) bool {
 
 func (s speaker) sayMomentCall(call *ast.FuncCall) string {
 	switch name, count := read.Function(call), len(call.Args); {
-	case among(name, "curdate current_date"):
+	case words.Among(name, "curdate current_date"):
 		return today
-	case among(name, "now current_timestamp"):
+	case words.Among(name, "now current_timestamp"):
 		return now
-	case among(name, "date datetime julianday unixepoch") && count > 0:
+	case words.Among(name, "date datetime julianday unixepoch") && count > 0:
 		moment := s.modified(call.Args)
 		if name == "date" && moment == now {
 			return today
@@ -102,7 +101,7 @@ func (s speaker) sayMomentCall(call *ast.FuncCall) string {
 		}
 	case name == "date_trunc" && count == 2 && s.sayMoment(call.Args[1]) != "":
 		return startOf(strings.ToLower(s.written(call.Args[0])), s.say(call.Args[1]))
-	case among(name, "date_add adddate date_sub subdate") && count == 2:
+	case words.Among(name, "date_add adddate date_sub subdate") && count == 2:
 		amount, unit := interval(s.Query.Text(call.Args[1]))
 		if strings.Contains(name, "sub") {
 			amount = -amount
@@ -124,7 +123,7 @@ func (s speaker) modified(arguments []ast.Expr) string {
 		modifier := strings.ToLower(s.written(argument))
 		if unit, ok := strings.CutPrefix(modifier, "start of "); ok {
 			moment = startOf(unit, moment)
-		} else if !among(modifier, "localtime utc unixepoch") {
+		} else if !words.Among(modifier, "localtime utc unixepoch") {
 			amount, unit := interval("interval " + modifier)
 			moment = shifted(moment, amount, unit)
 		}
@@ -135,10 +134,8 @@ func (s speaker) modified(arguments []ast.Expr) string {
 	return moment
 }
 
-var intervalText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(
-		`(?i)^(?:interval\s*)?'?([-+]?\d+)'?\s*(` + strings.ReplaceAll(timeUnits, " ", "|") + `)s?'?(?:::interval)?$`)
-})
+var intervalText = words.Pattern(
+	`(?i)^(?:interval\s*)?'?([-+]?\d+)'?\s*(` + strings.ReplaceAll(timeUnits, " ", "|") + `)s?'?(?:::interval)?$`)
 
 // interval reads INTERVAL '30 days' or INTERVAL 30 DAY. The unit is empty for anything else.
 func interval(text string) (amount int, unit string) {
@@ -203,8 +200,7 @@ func (s speaker) saySpan(expr ast.Expr) string {
 // isTime reports whether an expression is a point in time, by its column's type or by how it is reckoned.
 func (s speaker) isTime(expr ast.Expr) bool {
 	if column, ok := s.Column(expr); ok && column.Declared() != nil {
-		declared := strings.ToLower(column.Declared().Type)
-		return strings.HasPrefix(declared, "date") || strings.HasPrefix(declared, "timestamp")
+		return schema.IsTimeType(column.Declared().Type)
 	}
 	return s.sayMoment(expr) != ""
 }

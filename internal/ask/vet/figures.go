@@ -2,11 +2,9 @@ package vet
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/result/table"
@@ -133,11 +131,9 @@ type reading struct{ value, tolerance float64 }
 
 var numberWords = strings.Fields("two three four five six seven eight nine ten eleven twelve")
 
-var figurePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(
-		`(?i)(\pL[_-]?|^[ \t]*|\n[ \t]*)?(\d+(?:[.,'\x{202F}\x{A0}]\d+)*|\b(?:` + strings.Join(numberWords, "|") +
-			`)\b)(\s?%|\s(?:percent|thousand|million|billion)\b|(?:k|m|bn|b)\b|(?:st|nd|rd|th)\b|[.)] )?`)
-})
+var figurePattern = words.Pattern(
+	`(?i)(\pL[_-]?|^[ \t]*|\n[ \t]*)?(\d+(?:[.,'\x{202F}\x{A0}]\d+)*|\b(?:` + strings.Join(numberWords, "|") +
+		`)\b)(\s?%|\s(?:percent|thousand|million|billion)\b|(?:k|m|bn|b)\b|(?:st|nd|rd|th)\b|[.)] )?`)
 
 func figuresIn(text string) []figure {
 	var figures []figure
@@ -149,15 +145,15 @@ func figuresIn(text string) []figure {
 		numbersList := (after == "." || after == ")") && len(number) <= 2 &&
 			(strings.HasPrefix(before, "\n") || at[0] == 0)
 		// "The top three" and "the two largest" choose rows to speak of, and count nothing.
-		choosesRows := after == "" && (among(previous, "top first last bottom next") && len(number) <= 2 ||
-			among(previous, "top first last bottom next the these") && number[0] > '9')
-		if partOfName || numbersList || choosesRows || among(after, "st nd rd th") {
+		choosesRows := after == "" && (words.Among(previous, "top first last bottom next") && len(number) <= 2 ||
+			words.Among(previous, "top first last bottom next the these") && number[0] > '9')
+		if partOfName || numbersList || choosesRows || words.Among(after, "st nd rd th") {
 			continue
 		}
 		if i := slices.Index(numberWords, number); i >= 0 {
 			number = strconv.Itoa(i + 2)
 		}
-		if readings := readingsOf(number, after, among(previous, hedges)); len(readings) > 0 {
+		if readings := readingsOf(number, after, words.Among(previous, hedges)); len(readings) > 0 {
 			figures = append(figures, figure{text: strings.TrimRight(group(2)+group(3), ".) "), readings: readings})
 		}
 	}

@@ -71,7 +71,7 @@ func sayAll(s *read.Select, exprs []ast.Expr) string {
 // Beside min or max, SQLite takes it from the row that has that.
 func (c *checker) checkUngrouped(s *read.Select, groups, labels []ast.Expr) {
 	if slices.ContainsFunc(s.Aggregates(),
-		func(call *ast.FuncCall) bool { return among(read.Function(call), "min max") }) {
+		func(call *ast.FuncCall) bool { return words.Among(read.Function(call), "min max") }) {
 		return
 	}
 	loose := slices.DeleteFunc(slices.Clone(labels), func(label ast.Expr) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sqlc-dev/meyer/ast"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/result/table"
 	"github.com/paddock/paddock/internal/sql/read"
 	"github.com/paddock/paddock/internal/sql/review"
@@ -59,7 +60,7 @@ func (c *checker) checkEmptyJoin(s *read.Select) {
 // average age of dogs that have had a treatment". A sum is left, since the prices of plans are rightly added up
 // for each subscription.
 func (c *checker) mendIdleJoin(s *read.Select, repeated *read.Source) (mended bool) {
-	isSum := func(call *ast.FuncCall) bool { return among(read.Function(call), "sum total") }
+	isSum := func(call *ast.FuncCall) bool { return words.Among(read.Function(call), "sum total") }
 	if slices.ContainsFunc(s.Aggregates(), isSum) {
 		return false
 	}

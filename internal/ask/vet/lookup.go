@@ -175,7 +175,7 @@ func isTelling(subject Subject, m match, isCountry bool) bool {
 	stems := words.Stems(said)
 	const longestCode = 3
 	isCode := len(trimmed) <= longestCode && trimmed == strings.ToUpper(trimmed) || len(trimmed) < longestCode
-	isSpelledOut := isCountry && (len(said) > longestCode || among(said, "usa uk"))
+	isSpelledOut := isCountry && (len(said) > longestCode || words.Among(said, "usa uk"))
 	if len(stems) == 0 || !strings.ContainsFunc(said, unicode.IsLetter) || m.isPart && len(said) < longestCode ||
 		isCode && !isSpelledOut && (len(trimmed) == 1 || !strings.Contains(subject.Question, trimmed)) {
 		return false

@@ -202,7 +202,7 @@ func (c *checker) checkAverage(s *read.Select, call *ast.FuncCall) {
 	read.Walk(call.Args[0], func(node ast.Node) bool {
 		_, isCase := node.(*ast.CaseExpr)
 		inner, isCall := node.(*ast.FuncCall)
-		deliberate = deliberate || isCase || isCall && among(read.Function(inner), "nullif if iif")
+		deliberate = deliberate || isCase || isCall && words.Among(read.Function(inner), "nullif if iif")
 		return true
 	})
 	for _, column := range s.Reads(call.Args[0]) {

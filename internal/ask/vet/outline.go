@@ -57,7 +57,7 @@ func Outline(subject Subject, result *table.Result) (outline chart.Outline) {
 func summed(expr ast.Expr) *ast.FuncCall {
 	switch e := read.Uncast(expr).(type) {
 	case *ast.FuncCall:
-		if read.IsAggregate(e) && !e.Distinct && among(read.Function(e), "sum total count") {
+		if read.IsAggregate(e) && !e.Distinct && words.Among(read.Function(e), "sum total count") {
 			return e
 		}
 	case *ast.BinaryExpr:

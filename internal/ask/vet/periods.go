@@ -15,13 +15,14 @@ import (
 	"github.com/paddock/paddock/internal/result/table"
 	"github.com/paddock/paddock/internal/sql/read"
 	"github.com/paddock/paddock/internal/sql/review"
+	"github.com/paddock/paddock/internal/sql/schema"
 )
 
 // isTime reports whether a column holds points in time, by its type, or where types are loose by its name.
 func isTime(column read.Column) bool {
 	parts := words.Split(column.Name)
-	return strings.HasPrefix(column.Type(), "date") || strings.HasPrefix(column.Type(), "timestamp") ||
-		len(parts) > 0 && among(parts[len(parts)-1], "date at on") && !strings.Contains(column.Type(), "int")
+	return schema.IsTimeType(column.Type()) ||
+		len(parts) > 0 && words.Among(parts[len(parts)-1], "date at on") && !strings.Contains(column.Type(), "int")
 }
 
 // span returns the first and last time in a column, among some rows.
@@ -67,7 +68,7 @@ func (c *checker) checkYearless(s *read.Select, column read.Column, filter, subj
 	text := strings.ToLower(s.Query.Text(call))
 	others := slices.DeleteFunc(slices.Concat(s.Filters, review.Groups(s)),
 		func(other ast.Expr) bool { return other == filter })
-	if !among(part, "month quarter") || strings.Contains(text, "trunc") || strings.Contains(text, "%y") ||
+	if !words.Among(part, "month quarter") || strings.Contains(text, "trunc") || strings.Contains(text, "%y") ||
 		strings.Contains(text, "yy") ||
 		slices.ContainsFunc(others, using(s, column)) {
 		return

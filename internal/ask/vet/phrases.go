@@ -109,7 +109,7 @@ func (s speaker) sayScaled(e *ast.BinaryExpr) string {
 		return spaced(by)
 	case e.Op == ast.OpMul && by == "1.0":
 		return s.say(e.X)
-	case e.Op == ast.OpDiv && among(by, "100 100.0") && strings.Contains(strings.ToLower(s.Query.Text(e.X)), "cents"):
+	case e.Op == ast.OpDiv && words.Among(by, "100 100.0") && strings.Contains(strings.ToLower(s.Query.Text(e.X)), "cents"):
 		return strings.Replace(s.say(e.X), " cents", "", 1)
 	}
 	return ""
@@ -185,7 +185,7 @@ func (s speaker) sayColumn(column read.Column) string {
 func (s speaker) sayCall(call *ast.FuncCall) string {
 	name := read.Function(call)
 	readsAnyDate := name == "date" && len(call.Args) == 2 && s.Query.Text(call.Args[1]) == "'auto'"
-	if among(name, "round coalesce ifnull nullif lower upper trim") && len(call.Args) > 0 || readsAnyDate {
+	if words.Among(name, "round coalesce ifnull nullif lower upper trim") && len(call.Args) > 0 || readsAnyDate {
 		return s.say(call.Args[0])
 	}
 	if name == "percentile_cont" && len(call.OrderBy) == 1 && len(call.Args) == 1 && s.written(call.Args[0]) == "0.5" {
@@ -244,19 +244,19 @@ var dateParts = map[string]string{
 // datePart recognises a call that takes the year, the month or the like of a date.
 func (s speaker) datePart(call *ast.FuncCall) (part, date string) {
 	switch name, count := read.Function(call), len(call.Args); {
-	case count == 1 && among(name, "year quarter month week day date hour"):
+	case count == 1 && words.Among(name, "year quarter month week day date hour"):
 		return name, s.say(call.Args[0])
-	case count >= 2 && among(name, "extract date_trunc date_part"):
+	case count >= 2 && words.Among(name, "extract date_trunc date_part"):
 		part = strings.ToLower(s.written(call.Args[0]))
-		if among(part, "dow isodow") {
+		if words.Among(part, "dow isodow") {
 			part = "weekday"
-		} else if !among(part, timeUnits) {
+		} else if !words.Among(part, timeUnits) {
 			part = ""
 		}
 		return part, s.say(call.Args[1])
 	case count >= 2 && name == "strftime":
 		return dateParts[s.written(call.Args[0])], s.modified(call.Args[1:])
-	case count == 2 && among(name, "to_char date_format"):
+	case count == 2 && words.Among(name, "to_char date_format"):
 		return dateParts[s.written(call.Args[1])], s.say(call.Args[0])
 	default:
 		return "", ""
@@ -265,7 +265,7 @@ func (s speaker) datePart(call *ast.FuncCall) (part, date string) {
 
 // unitOf returns the DAY of INTERVAL 30 DAY, which the reader takes for a suffix of the number.
 func (s speaker) unitOf(suffixed *ast.CollateExpr) string {
-	if unit := strings.ToLower(s.Query.Text(suffixed.Name)); among(unit, timeUnits) {
+	if unit := strings.ToLower(s.Query.Text(suffixed.Name)); words.Among(unit, timeUnits) {
 		return unit + "s"
 	}
 	return ""

@@ -26,8 +26,6 @@ type question struct {
 	synonyms      map[string][]string
 }
 
-func among(word, list string) bool { return strings.Contains(" "+list+" ", " "+word+" ") }
-
 const (
 	distinctWords = "distinct different unique distinctive"
 	kindWords     = "type types kind kinds sort sorts"
@@ -40,18 +38,18 @@ func readQuestion(subject Subject) question {
 	q.text = " " + strings.Join(all, " ") + " "
 	for i, word := range all {
 		before := all[max(i-1, 0)]
-		q.wantsDistinct = q.wantsDistinct || among(word, distinctWords)
-		isNumber := among(word, smallNumbers) || strings.Trim(word, "0123456789") == ""
+		q.wantsDistinct = q.wantsDistinct || words.Among(word, distinctWords)
+		isNumber := words.Among(word, smallNumbers) || strings.Trim(word, "0123456789") == ""
 		var phrase []string
-		if among(word, "many most fewest least count") || word == "of" && among(before, "number numbers amount") ||
-			isNumber && among(before, "than least most exactly") {
+		if words.Among(word, "many most fewest least count") || word == "of" && words.Among(before, "number numbers amount") ||
+			isNumber && words.Among(before, "than least most exactly") {
 			rest := all[i+1:]
-			if len(rest) > 2 && among(rest[0], kindWords) && rest[1] == "of" {
+			if len(rest) > 2 && words.Among(rest[0], kindWords) && rest[1] == "of" {
 				q.wantsDistinct = true
 			}
 			phrase = nounPhrase(rest)
 		}
-		if len(phrase) == 0 && among(word, "count counts") && i > 0 {
+		if len(phrase) == 0 && words.Among(word, "count counts") && i > 0 {
 			phrase = words.Stems(before)
 		}
 		if len(phrase) > 0 {
@@ -70,7 +68,7 @@ func (q question) hasYear() bool { return year().MatchString(q.text) }
 // names reports whether the question has a word that sets the column apart.
 func (q question) names(column read.Column) bool {
 	return slices.ContainsFunc(words.Stems(column.Name), func(stem string) bool {
-		return !among(stem, "id nam") && slices.Contains(q.stems, stem)
+		return !words.Among(stem, "id nam") && slices.Contains(q.stems, stem)
 	})
 }
 
@@ -79,17 +77,17 @@ func nounPhrase(rest []string) []string {
 	const longest = 3
 	var phrase []string
 	for _, word := range rest {
-		if len(phrase) == 0 && (among(word, "the of all total our") || among(word, distinctWords)) {
+		if len(phrase) == 0 && (words.Among(word, "the of all total our") || words.Among(word, distinctWords)) {
 			continue
 		}
 		stems := words.Stems(word)
-		if len(stems) == 0 || among(word, "number amount than had not whose without across "+smallNumbers) ||
+		if len(stems) == 0 || words.Among(word, "number amount than had not whose without across "+smallNumbers) ||
 			word[0] <= '9' {
 			break
 		}
 		phrase = append(phrase, stems...)
 		if len(phrase) == longest || strings.HasSuffix(word, "s") ||
-			among(word, "people staff children") {
+			words.Among(word, "people staff children") {
 			break
 		}
 	}
@@ -98,7 +96,7 @@ func nounPhrase(rest []string) []string {
 
 // likeness scores how well a name fits a phrase. It is zero unless the name has the phrase's last word.
 func likeness(phrase []string, name string) float64 {
-	stems := slices.DeleteFunc(words.Stems(name), func(stem string) bool { return among(stem, "id cod nam") })
+	stems := slices.DeleteFunc(words.Stems(name), func(stem string) bool { return words.Among(stem, "id cod nam") })
 	head := phrase[len(phrase)-1]
 	if !slices.Contains(stems, head) {
 		if len(head) > 3 && strings.Contains(strings.ToLower(name), head) {
@@ -157,10 +155,10 @@ func noun(name string) string {
 	switch word := parts[0]; {
 	case word == "people":
 		return "person"
-	case strings.HasSuffix(word, "ies") && !among(word, "movies series species"):
+	case strings.HasSuffix(word, "ies") && !words.Among(word, "movies series species"):
 		return strings.TrimSuffix(word, "ies") + "y"
 	case strings.HasSuffix(word, "ses") || strings.HasSuffix(word, "hes") || strings.HasSuffix(word, "xes") ||
-		among(word, "series species") ||
+		words.Among(word, "series species") ||
 		strings.HasSuffix(word, "ss") || strings.HasSuffix(word, "us") || strings.HasSuffix(word, "is"):
 		return "row of " + name // the singular is anyone's guess
 	default:

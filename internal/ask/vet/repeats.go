@@ -121,12 +121,12 @@ func folds(s *read.Select) []*ast.FuncCall {
 func (c *checker) checkAggregates(s *read.Select) {
 	for _, call := range folds(s) {
 		name := read.Function(call)
-		if len(call.Args) > 1 || !among(name, "count sum total avg median percentile_cont percentile_disc") {
+		if len(call.Args) > 1 || !words.Among(name, "count sum total avg median percentile_cont percentile_disc") {
 			continue
 		}
 		f, values := foldOf(s, call), review.ValuesOf(s, call)
-		adds := among(name, "count sum total")
-		if among(name, "sum total avg") && len(values) > 0 && !s.Dependent && len(call.Args) == 1 {
+		adds := words.Among(name, "count sum total")
+		if words.Among(name, "sum total avg") && len(values) > 0 && !s.Dependent && len(call.Args) == 1 {
 			c.checkTotal(f, call, values)
 		}
 		switch {

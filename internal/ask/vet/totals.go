@@ -34,7 +34,7 @@ func (c *checker) checkTotal(f fold, call *ast.FuncCall, values []read.Column) {
 
 // tooFar says how a fault moves an aggregate: a sum or a count goes one way, and an average either.
 func tooFar(call *ast.FuncCall, way string) string {
-	if among(read.Function(call), "sum total count") {
+	if words.Among(read.Function(call), "sum total count") {
 		return way
 	}
 	return "wrong"

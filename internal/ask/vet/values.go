@@ -92,10 +92,10 @@ func storedBehind(s *read.Select, subject ast.Expr) (_ stored, ok bool) {
 		from.name = spaced(s.Query.Text(e.Y))
 		return from, e.Op == ast.OpPtr2
 	case *ast.FuncCall:
-		if among(read.Function(e), "json_extract json_extract_scalar json_value") {
+		if words.Among(read.Function(e), "json_extract json_extract_scalar json_value") {
 			return from, true
 		}
-		ok = among(read.Function(e), "lower upper trim")
+		ok = words.Among(read.Function(e), "lower upper trim")
 	case *ast.Ident, *ast.QualifiedRef, *ast.CollateExpr, *ast.CastExpr:
 		ok = true
 	}

@@ -123,6 +123,9 @@ func Cut(text string, characters int) string {
 // Spaced returns a name as words: "order total" for OrderTotal.
 func Spaced(name string) string { return strings.Join(Split(name), " ") }
 
+// Among reports whether a word is in a list that spaces separate.
+func Among(word, list string) bool { return word != "" && strings.Contains(" "+list+" ", " "+word+" ") }
+
 // HasAny reports whether one of the words is in a list that spaces separate.
 func HasAny(words []string, list string) bool {
 	return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return slices.Contains(words, word) })

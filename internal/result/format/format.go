@@ -117,7 +117,7 @@ func Name(column string) string {
 	}
 	for i, part := range parts {
 		parts[i] = cmp.Or(shortForms[part], part)
-		if words.HasAny([]string{part}, acronyms) {
+		if words.Among(part, acronyms) {
 			parts[i] = strings.ToUpper(part)
 		}
 	}

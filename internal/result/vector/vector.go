@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/paddock/paddock/internal/base/words"
 )
 
 // MaxDimensions is pgvector's own limit.
@@ -104,9 +104,7 @@ const (
 	fewestWhole = 256
 )
 
-var spelledOut = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:'|"vector":\s*"?)(?:\[[-+.,\deE\s]+\]|\{\d+:[-+.,:\deE]+\})`)
-})
+var spelledOut = words.Pattern(`(?:'|"vector":\s*"?)(?:\[[-+.,\deE\s]+\]|\{\d+:[-+.,:\deE]+\})`)
 
 // Abridge replaces each long vector in SQL, or in a tool's arguments, with a count of its numbers. What it returns is
 // for reading, and may no longer run.

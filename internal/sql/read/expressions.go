@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/sqlc-dev/meyer/ast"
+
+	"github.com/paddock/paddock/internal/base/words"
 )
 
 // Bare returns an expression without the brackets around it.
@@ -27,7 +29,7 @@ func Uncast(expr ast.Expr) ast.Expr {
 	case *ast.CollateExpr:
 		return Uncast(e.X)
 	case *ast.FuncCall:
-		if among(Function(e), "round coalesce ifnull") && len(e.Args) > 0 {
+		if words.Among(Function(e), "round coalesce ifnull") && len(e.Args) > 0 {
 			return Uncast(e.Args[0])
 		}
 	}
@@ -108,7 +110,7 @@ func IsAggregate(call *ast.FuncCall) bool {
 	const aggregates = "count sum total avg median mode group_concat string_agg " +
 		"array_agg json_agg jsonb_agg json_arrayagg json_group_array bool_and bool_or every " +
 		"stddev stddev_samp stddev_pop variance var_samp var_pop corr percentile_cont percentile_disc"
-	return call.Over == nil && (among(name, "min max") && len(call.Args) == 1 || among(name, aggregates))
+	return call.Over == nil && (words.Among(name, "min max") && len(call.Args) == 1 || words.Among(name, aggregates))
 }
 
 // Aggregates returns the aggregate calls of the select list, HAVING and ORDER BY.

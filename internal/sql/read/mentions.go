@@ -40,8 +40,11 @@ func (s *Select) Mentions() (mentions []Mention) {
 	return mentions
 }
 
-// Find returns the source's column of that name, in any case.
+// Find returns the source's column of that name: the exact match, or else one in another case.
 func (s *Source) Find(name string) (Column, bool) {
+	if slices.Contains(s.columns, name) {
+		return Column{s, name}, true
+	}
 	i := slices.IndexFunc(s.columns, func(column string) bool { return strings.EqualFold(column, name) })
 	if i < 0 {
 		return Column{}, false

@@ -229,12 +229,8 @@ func find(sources []*Source, qualifier, name string) (Column, bool) {
 		if qualifier != "" && !strings.EqualFold(qualifier, source.Name()) {
 			continue
 		}
-		i := slices.Index(source.columns, name)
-		if i < 0 {
-			i = slices.IndexFunc(source.columns, func(column string) bool { return strings.EqualFold(column, name) })
-		}
-		if i >= 0 {
-			return Column{source, source.columns[i]}, true
+		if column, found := source.Find(name); found {
+			return column, true
 		}
 		if qualifier != "" {
 			return Column{source, name}, true

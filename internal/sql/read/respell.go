@@ -6,6 +6,7 @@ import (
 
 	"github.com/sqlc-dev/meyer/token"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/lex"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
@@ -94,8 +95,8 @@ func (r *respeller) peek(ahead int) piece {
 }
 
 // ahead reports whether these words come next, from an offset.
-func (r *respeller) ahead(offset int, words ...string) bool {
-	for i, word := range words {
+func (r *respeller) ahead(offset int, wanted ...string) bool {
+	for i, word := range wanted {
 		if r.peek(offset+i).word != word {
 			return false
 		}
@@ -105,13 +106,13 @@ func (r *respeller) ahead(offset int, words ...string) bool {
 
 // past returns the offset after the bracket that opens at an offset, or that offset if none opens there.
 func (r *respeller) past(offset int) int {
-	if !among(r.peek(offset).word, "( [") {
+	if !words.Among(r.peek(offset).word, "( [") {
 		return offset
 	}
 	for depth := 0; r.at+offset < len(r.pieces); offset++ {
-		if word := r.peek(offset).word; among(word, "( [") {
+		if word := r.peek(offset).word; words.Among(word, "( [") {
 			depth++
-		} else if among(word, ") ]") {
+		} else if words.Among(word, ") ]") {
 			depth--
 			if depth == 0 {
 				return offset + 1
@@ -119,10 +120,6 @@ func (r *respeller) past(offset int) int {
 		}
 	}
 	return offset
-}
-
-func among(word, list string) bool {
-	return word != "" && strings.Contains(" "+list+" ", " "+word+" ")
 }
 
 const (
@@ -177,7 +174,7 @@ func (r *respeller) symbol() (string, int) {
 		return "REGEXP", 1
 	case word == "[" && r.peek(-1).word != "ARRAY":
 		return suffix, r.past(0)
-	case r.ahead(0, "(", ")") && among(r.peek(-1).word, "( ,"):
+	case r.ahead(0, "(", ")") && words.Among(r.peek(-1).word, "( ,"):
 		return "NULL", 2 // the empty grouping set
 	case r.ahead(0, ")", "WITHIN", "GROUP", "("):
 		return "", 4
@@ -199,18 +196,18 @@ func (r *respeller) symbol() (string, int) {
 func (r *respeller) startsArm() bool {
 	const setOperators = "UNION EXCEPT INTERSECT"
 	before := r.peek(-1).word
-	return r.peek(1).word == "SELECT" && (r.at == 0 || among(before, setOperators) || r.ahead(-2, "UNION", "ALL") ||
-		among(before, "( )") && among(r.peek(r.past(0)).word, setOperators))
+	return r.peek(1).word == "SELECT" && (r.at == 0 || words.Among(before, setOperators) || r.ahead(-2, "UNION", "ALL") ||
+		words.Among(before, "( )") && words.Among(r.peek(r.past(0)).word, setOperators))
 }
 
 // pastType returns the offset after the name of a type.
 func (r *respeller) pastType(offset int) int {
 	offset++
-	if among(r.peek(offset).word, "PRECISION VARYING") {
+	if words.Among(r.peek(offset).word, "PRECISION VARYING") {
 		offset++
 	}
 	offset = r.past(offset)
-	if among(r.peek(offset).word, "WITH WITHOUT") && r.ahead(offset+1, "TIME", "ZONE") {
+	if words.Among(r.peek(offset).word, "WITH WITHOUT") && r.ahead(offset+1, "TIME", "ZONE") {
 		offset += 3
 	}
 	return r.past(offset)
@@ -230,11 +227,11 @@ func (r *respeller) clause() (string, int) {
 		return "JOIN", 1
 	case p.word == "LIMIT":
 		return r.limit(), 1
-	case among(p.word, "ROW ROWS") && r.peek(-2).word == "OFFSET":
+	case words.Among(p.word, "ROW ROWS") && r.peek(-2).word == "OFFSET":
 		return "", 1
 	case p.word == "OFFSET" && !r.innermost().limited:
 		return r.limit() + " -1 OFFSET", 1
-	case p.word == "FETCH" && among(r.peek(1).word, "FIRST NEXT"):
+	case p.word == "FETCH" && words.Among(r.peek(1).word, "FIRST NEXT"):
 		return r.fetch()
 	case !isKeyword(p.word) && r.peek(1).word == "(" && (r.peek(-1).word == ")" || r.ahead(-2, ")", "AS")) && r.namesColumns():
 		return p.Text, r.past(1)
@@ -246,7 +243,7 @@ func (r *respeller) clause() (string, int) {
 func (r *respeller) namesColumns() bool {
 	inside := r.pieces[r.at+2 : max(r.at+2, r.at+r.past(1)-1)]
 	isOperator := func(p piece) bool { return p.Kind == lex.Symbol && p.word != "," }
-	return !slices.ContainsFunc(inside, isOperator) && !among(r.peek(0).word, "DIV MOD XOR ILIKE RLIKE INTERVAL")
+	return !slices.ContainsFunc(inside, isOperator) && !words.Among(r.peek(0).word, "DIV MOD XOR ILIKE RLIKE INTERVAL")
 }
 
 // limit returns LIMIT, unless an OFFSET came first: the count then becomes part of that.
@@ -260,7 +257,7 @@ func (r *respeller) limit() string {
 
 func (r *respeller) fetch() (string, int) {
 	count, length := r.peek(2).Text, 4
-	if among(r.peek(2).word, "ROW ROWS") {
+	if words.Among(r.peek(2).word, "ROW ROWS") {
 		count, length = "1", 3
 	}
 	if r.ahead(length, "WITH", "TIES") {
@@ -273,13 +270,13 @@ func (r *respeller) value() (string, int) {
 	word, next := r.peek(0).word, r.peek(1)
 	switch {
 	case word == "INTERVAL" && (next.Kind == lex.String || r.dialect.WordOperators):
-		r.innermost().interval = r.dialect.WordOperators || among(r.peek(2).word, timeUnits)
+		r.innermost().interval = r.dialect.WordOperators || words.Among(r.peek(2).word, timeUnits)
 		return prefix, 1
-	case r.innermost().interval && among(word, timeUnits) && next.word != "(":
+	case r.innermost().interval && words.Among(word, timeUnits) && next.word != "(":
 		r.innermost().interval = false
 		return suffix, 1
-	case among(word, "DATE TIME TIMESTAMP TIMESTAMPTZ") && next.Kind == lex.String,
-		among(word, "ANY ALL SOME") && next.word == "(" && among(r.peek(-1).word, "= < > LIKE ILIKE"),
+	case words.Among(word, "DATE TIME TIMESTAMP TIMESTAMPTZ") && next.Kind == lex.String,
+		words.Among(word, "ANY ALL SOME") && next.word == "(" && words.Among(r.peek(-1).word, "= < > LIKE ILIKE"),
 		word == "ARRAY" && next.word == "(",
 		word == "BINARY" && r.peek(-1).word != "AS":
 		return prefix, 1
@@ -293,10 +290,10 @@ func (r *respeller) value() (string, int) {
 		return "REGEXP", 2
 	case r.ahead(0, "AT", "TIME", "ZONE"):
 		return "||", 3
-	case r.dialect.WordOperators && (among(word, "DIV XOR") || word == "MOD" && next.word != "("):
+	case r.dialect.WordOperators && (words.Among(word, "DIV XOR") || word == "MOD" && next.word != "("):
 		return "%", 1
-	case among(word, "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP ISNULL INSERT") && next.word == "(",
-		among(word, "TRANSACTION COMMIT NOTHING"):
+	case words.Among(word, "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP ISNULL INSERT") && next.word == "(",
+		words.Among(word, "TRANSACTION COMMIT NOTHING"):
 		return `"` + r.peek(0).Text + `"`, 1
 	}
 	return "", 0
@@ -306,13 +303,13 @@ func (r *respeller) value() (string, int) {
 func (r *respeller) argument() (string, int) {
 	word, function := r.peek(0).word, r.innermost().function
 	switch {
-	case r.peek(-1).word == "(" && among(function, "EXTRACT TIMESTAMPDIFF TIMESTAMPADD"),
-		function == "TRIM" && among(word, "BOTH LEADING TRAILING") && r.peek(1).word == "FROM":
+	case r.peek(-1).word == "(" && words.Among(function, "EXTRACT TIMESTAMPDIFF TIMESTAMPADD"),
+		function == "TRIM" && words.Among(word, "BOTH LEADING TRAILING") && r.peek(1).word == "FROM":
 		return "0", 1
-	case function == "TRIM" && among(word, "BOTH LEADING TRAILING"):
+	case function == "TRIM" && words.Among(word, "BOTH LEADING TRAILING"):
 		return "0,", 1
-	case among(function, "EXTRACT SUBSTRING SUBSTR TRIM OVERLAY POSITION CONVERT GROUP_CONCAT") &&
-		among(word, "FROM FOR PLACING USING SEPARATOR"),
+	case words.Among(function, "EXTRACT SUBSTRING SUBSTR TRIM OVERLAY POSITION CONVERT GROUP_CONCAT") &&
+		words.Among(word, "FROM FOR PLACING USING SEPARATOR"),
 		function == "POSITION" && word == "IN":
 		return ",", 1
 	}

@@ -3,13 +3,13 @@ package review
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sqlc-dev/meyer/ast"
 
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/read"
+	"github.com/paddock/paddock/internal/sql/schema"
 )
 
 // falseConditions finds x = NULL, a part of a date as text that is compared with a number, and a date that is
@@ -28,8 +28,7 @@ func falseConditions(s *read.Select) (rivals []Rival) {
 			call, isCall := e.X.(*ast.FuncCall)
 			column, isColumn := s.Column(e.X)
 			number, isNumber := read.Integer(e.Y)
-			isDate := isColumn &&
-				(strings.HasPrefix(column.Type(), "date") || strings.HasPrefix(column.Type(), "timestamp"))
+			isDate := isColumn && schema.IsTimeType(column.Type())
 			switch {
 			case IsNull(e.Y) && (e.Op == ast.OpEq || e.Op == ast.OpNe):
 				test := map[ast.Operator]string{ast.OpEq: " IS NULL", ast.OpNe: " IS NOT NULL"}[e.Op]

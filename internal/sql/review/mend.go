@@ -194,9 +194,7 @@ func tableFor(catalog *schema.Catalog, mention read.Mention) *schema.Table {
 			isNamed := mention.Source == nil && sameWords(t.Name, mention.Qualifier) || isAbout(t.Name, mention.Name)
 			return isNamed && len(columnsFor(t.Name, t.ColumnNames(), mention.Name)) > 0
 		},
-		func(t *schema.Table) bool {
-			return slices.ContainsFunc(t.ColumnNames(), func(name string) bool { return strings.EqualFold(name, mention.Name) })
-		},
+		func(t *schema.Table) bool { return t.Find(mention.Name) != nil },
 	} {
 		found := slices.DeleteFunc(slices.Clone(catalog.Tables), func(t *schema.Table) bool { return t.View || !fits(t) })
 		if len(found) == 1 {

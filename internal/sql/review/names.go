@@ -147,10 +147,7 @@ func adviceOn(s *read.Select, mention read.Mention, holders []read.Column) strin
 	if source == nil && len(s.Sources) == 1 && mention.Qualifier == "" {
 		source = s.Sources[0]
 	}
-	meant := func(table *schema.Table) bool {
-		return slices.ContainsFunc(table.ColumnNames(),
-			func(name string) bool { return strings.EqualFold(name, mention.Name) })
-	}
+	meant := func(table *schema.Table) bool { return table.Find(mention.Name) != nil }
 	switch named := s.Query.Catalog.Find(mention.Qualifier); {
 	case source != nil:
 		text = fmt.Sprintf("%s has no column %s.", source.Title(), mention.Name)

@@ -77,7 +77,7 @@ func showsAnAmount(s *read.Select) bool {
 func readsATime(query *read.Query) bool {
 	isTime := func(word string) bool {
 		return strings.Contains(word, "date") || strings.Contains(word, "time") ||
-			words.HasAny([]string{word}, "year at on id ts")
+			words.Among(word, "year at on id ts")
 	}
 	return slices.ContainsFunc(words.Split(query.Rewritten()), isTime)
 }

@@ -66,6 +66,12 @@ type Column struct {
 	Native any `json:"-"`
 }
 
+// IsTimeType reports whether a type, as a database spells it, is one of dates or of points in time.
+func IsTimeType(declared string) bool {
+	declared = strings.ToLower(declared)
+	return strings.HasPrefix(declared, "date") || strings.HasPrefix(declared, "timestamp")
+}
+
 // ForeignKey says that Columns refer to RefColumns of RefTable, which is a Table.ID.
 type ForeignKey struct {
 	Columns    []string `json:"columns"`
@@ -116,6 +122,14 @@ func (t *Table) OnlyByName() bool { return t.Internal || t.Elsewhere }
 func (t *Table) Column(name string) *Column {
 	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name }); i >= 0 {
 		return &t.Columns[i]
+	}
+	return nil
+}
+
+// Find returns the column with exactly this name, else the first that has it in another case, else nil.
+func (t *Table) Find(name string) *Column {
+	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+		return cmp.Or(t.Column(name), &t.Columns[i])
 	}
 	return nil
 }

@@ -1,12 +1,12 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/paddock/paddock/internal/app"
 	"github.com/paddock/paddock/internal/base/words"
+	"github.com/paddock/paddock/internal/sql/describe"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
 
@@ -33,16 +33,7 @@ func (s *server) starters(c *call, session *app.Session) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The tables with the most ties to others tend to be what a database is about.
-	ties := map[string]int{}
-	for _, visible := range catalog.Tables {
-		for _, key := range visible.ForeignKeys {
-			ties[visible.ID()]++
-			ties[key.RefTable]++
-		}
-	}
-	mostTiedFirst := func(a, b *schema.Table) int { return cmp.Compare(ties[b.ID()], ties[a.ID()]) }
-	central := slices.SortedStableFunc(slices.Values(catalog.Tables), mostTiedFirst)
+	central := describe.Likeliest(catalog, nil, "") // with no question, those with the most ties to others
 	for _, visible := range central[:min(len(central), maxStarters-len(questions))] {
 		if question := starterFor(visible); !slices.Contains(questions, question) {
 			questions = append(questions, question)
@@ -63,7 +54,7 @@ func starterFor(visible *schema.Table) string {
 		}
 	}
 	for _, column := range visible.Columns {
-		if kind := strings.ToLower(column.Type); strings.HasPrefix(kind, "date") || strings.HasPrefix(kind, "timestamp") {
+		if schema.IsTimeType(column.Type) {
 			return "How many " + things + " are there for each month?"
 		}
 	}
