@@ -1,11 +1,8 @@
 package vet
 
 import (
-	"fmt"
-
 	"github.com/sqlc-dev/meyer/ast"
 
-	"github.com/paddock/paddock/internal/result/table"
 	"github.com/paddock/paddock/internal/sql/read"
 )
 
@@ -27,7 +24,7 @@ func (c *checker) undecided(s *read.Select, column read.Column, filter ast.Expr,
 		return
 	}
 	var found, filled, all int
-	c.count(s.With()+"SELECT count(*) FROM "+s.FromText()+where(spellAll(s, s.Where)...), &found)
+	c.count(s.With()+"SELECT count(*)"+fromWhere(s), &found)
 	if rows*oneIn < found {
 		return
 	}
@@ -37,7 +34,6 @@ func (c *checker) undecided(s *read.Select, column read.Column, filter ast.Expr,
 		return
 	}
 	c.said[subject] = true
-	c.warn(table.Note, NullsDropped,
-		fmt.Sprintf("%s %s left out, as the data does not say whether %s.", rowsLacking(column, rows),
-			verb(rows, "was", "were"), inWords(s, filter)))
+	c.note(NullsDropped,
+		rowsLeftOut(column, rows)+", as the data does not say whether "+inWords(s, filter)+".")
 }

@@ -50,9 +50,12 @@ func (c *checker) checkGroups() {
 
 // countGroups returns how many groups the terms make of a SELECT's rows.
 func (c *checker) countGroups(s *read.Select, terms []ast.Expr) (groups int) {
-	c.count(s.With()+"SELECT count(*) FROM (SELECT 1 AS one FROM "+s.FromText()+where(spellAll(s, s.Where)...)+
-		" GROUP BY "+strings.Join(spellAll(s, terms...), ", ")+") AS each_group", &groups)
+	c.count(s.With()+"SELECT count(*) FROM (SELECT 1 AS one"+fromWhere(s)+groupBy(s, terms)+") AS each_group", &groups)
 	return groups
+}
+
+func groupBy(s *read.Select, terms []ast.Expr) string {
+	return " GROUP BY " + strings.Join(spellAll(s, terms...), ", ")
 }
 
 func readsAny(s *read.Select, exprs []ast.Expr, test func(read.Column) bool) bool {
@@ -91,9 +94,11 @@ func (c *checker) checkUngrouped(s *read.Select, groups, labels []ast.Expr) {
 		message := "This is probably wrong: the " + sayAll(s, loose) +
 			" shown is that of just one of several rows that were put together."
 		advice := strings.Join(spellAll(s, loose...), ", ") + " must be in GROUP BY, or inside an aggregate."
-		c.say(Warning{Kind: ArbitraryRow, Level: table.Wrong, Message: message}, advice)
+		c.say(table.Wrong, ArbitraryRow, message, advice)
 	}
 }
+
+const splitTooFar = "The figures are probably too low: each %s is split by %s, and a row has only one part."
 
 // checkHiddenGroups finds a label that stands on several rows, split by something that is not shown. An id that tells
 // apart two things of one name is right to.
@@ -125,13 +130,11 @@ func (c *checker) checkHiddenGroups(s *read.Select, labels, shown, hidden []ast.
 	switch {
 	case isAsked || len(shown) == 0 && byID:
 		message := fmt.Sprintf("Each row is for one %s, which is not shown, so a %s can have several rows.", by, what)
-		c.say(Warning{Kind: SplitGroups, Level: table.Note, Message: message}, advice)
+		c.say(table.Note, SplitGroups, message, advice)
 	case (len(shown) == len(labels) || len(shown) == 0) && c.changes(edits...):
 		c.mend(SplitGroups, "Each "+what+" was split by "+by, "its parts are now put together", advice, edits...)
 	default:
-		message := fmt.Sprintf("The figures are probably too low: each %s is split by %s, "+
-			"and a row has only one part.", what, by)
-		c.say(Warning{Kind: SplitGroups, Level: table.Wrong, Message: message}, advice)
+		c.say(table.Wrong, SplitGroups, fmt.Sprintf(splitTooFar, what, by), advice)
 	}
 }
 
@@ -171,9 +174,7 @@ func (c *checker) checkUnaskedGroups(s *read.Select, shown []ast.Expr) {
 		return
 	}
 	if different := c.countGroups(s, asked); different > 0 && c.countGroups(s, shown) >= 2*different {
-		c.fault(table.Wrong, SplitGroups, "",
-			fmt.Sprintf("The figures are probably too low: each %s is split by %s, and a row has only one part.",
-				sayAll(s, asked), sayAll(s, others)))
+		c.fault(table.Wrong, SplitGroups, "", fmt.Sprintf(splitTooFar, sayAll(s, asked), sayAll(s, others)))
 	}
 }
 
@@ -188,8 +189,8 @@ func (c *checker) checkSharedNames(s *read.Select, groups []ast.Expr) {
 			continue
 		}
 		key := read.Column{Source: name.Source, Name: name.Source.Table.PrimaryKey[0]}
-		sql := s.With() + "SELECT " + name.Text() + " FROM " + s.FromText() + where(spellAll(s, s.Where)...) +
-			" GROUP BY " + strings.Join(spellAll(s, groups...), ", ") + " HAVING count(DISTINCT " + key.Text() + ") > 1"
+		sql := s.With() + "SELECT " + name.Text() + fromWhere(s) + groupBy(s, groups) +
+			" HAVING count(DISTINCT " + key.Text() + ") > 1"
 		shared := c.ask(sql, mostValues)
 		if shared == nil {
 			return

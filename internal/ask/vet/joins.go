@@ -18,8 +18,7 @@ func (c *checker) checkStrayJoins(s *read.Select) {
 			spaced(stray.Left.Name), spaced(stray.Right.Name))
 		switch edit, ok := stray.Mend(s); {
 		case !ok:
-			message := "This is probably wrong. " + fault + "."
-			c.say(Warning{Kind: MismatchedJoin, Level: table.Wrong, Message: message}, stray.Advice)
+			c.say(table.Wrong, MismatchedJoin, "This is probably wrong. "+fault+".", stray.Advice)
 		case c.changes(edit):
 			c.mend(MismatchedJoin, fault, "they are now joined by their keys", stray.Advice, edit)
 		}
@@ -50,7 +49,7 @@ func (c *checker) checkEmptyJoin(s *read.Select) {
 		if edit, ok := review.Rejoined(s, link); ok && c.changes(edit) {
 			c.mend(MismatchedJoin, fault, "they are now joined by their keys", advice, edit)
 		} else {
-			c.say(Warning{Kind: MismatchedJoin, Level: table.Wrong, Message: "This is probably wrong. " + fault + "."}, advice)
+			c.say(table.Wrong, MismatchedJoin, "This is probably wrong. "+fault+".", advice)
 		}
 		return
 	}

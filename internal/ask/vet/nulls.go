@@ -161,22 +161,21 @@ func (c *checker) checkComparison(s *read.Select, column read.Column, filter ast
 }
 
 func (c *checker) leftOut(column read.Column, rows int, by string) {
-	c.fault(table.Note, NullsDropped, nullSubject(column),
-		fmt.Sprintf("%s %s left out by %s.", rowsLacking(column, rows), verb(rows, "was", "were"), by))
+	c.fault(table.Note, NullsDropped, nullSubject(column), rowsLeftOut(column, rows)+" by "+by+".")
 }
 
 func nullSubject(column read.Column) string { return column.Source.Title() + "." + column.Name }
 
-func rowsLacking(column read.Column, rows int) string {
-	return fmt.Sprintf("%s with no %s in %s", words.Count(rows, "row"), spaced(column.Name),
-		cmp.Or(spaced(column.Source.Title()), "a subquery"))
+func rowsLeftOut(column read.Column, rows int) string {
+	return fmt.Sprintf("%s with no %s in %s %s left out", words.Count(rows, "row"), spaced(column.Name),
+		cmp.Or(spaced(column.Source.Title()), "a subquery"), wasOrWere(rows))
 }
 
-func verb(count int, one, many string) string {
+func wasOrWere(count int) string {
 	if count == 1 {
-		return one
+		return "was"
 	}
-	return many
+	return "were"
 }
 
 func (c *checker) checkNotIn(s *read.Select, filter ast.Expr) {
@@ -191,20 +190,15 @@ func (c *checker) checkNotIn(s *read.Select, filter ast.Expr) {
 		if dropped > 0 {
 			message := fmt.Sprintf("This probably leaves out too much: the list of values that %s must not be among "+
 				"has a missing value (NULL), which lets no row pass, so %s %s left out.",
-				inWords(s, in.X), words.Count(dropped, "row"), verb(dropped, "was", "were"))
+				inWords(s, in.X), words.Count(dropped, "row"), wasOrWere(dropped))
 			c.fault(table.Wrong, NullsDropped, s.Spell(in), message)
 		}
 	}
 }
 
 func (c *checker) checkAverage(s *read.Select, call *ast.FuncCall) {
-	deliberate := false
-	read.Walk(call.Args[0], func(node ast.Node) bool {
-		_, isCase := node.(*ast.CaseExpr)
-		inner, isCall := node.(*ast.FuncCall)
-		deliberate = deliberate || isCase || isCall && words.Among(read.Function(inner), "nullif if iif")
-		return true
-	})
+	chooses := func(inner *ast.FuncCall) bool { return words.Among(read.Function(inner), "nullif if iif") }
+	deliberate := read.Has(call.Args[0], chooses) || read.Has(call.Args[0], func(*ast.CaseExpr) bool { return true })
 	for _, column := range s.Reads(call.Args[0]) {
 		// What an outer join fills with NULL is no row at all.
 		if deliberate || !review.MayBeNull(column) || column.Source.Optional {

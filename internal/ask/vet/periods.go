@@ -190,7 +190,7 @@ func (c *checker) checkOutside(s *read.Select, column read.Column) {
 		return
 	}
 	if first, last, ok := c.span(s, column, column.Source.Text()); ok {
-		c.warn(table.Note, review.PeriodBounds,
+		c.note(review.PeriodBounds,
 			fmt.Sprintf("There is no data for that period. In %s, %s runs from %s to %s.",
 				spaced(column.Source.Title()), spaced(column.Name), format.Day.Format(first), format.Day.Format(last)))
 	}
@@ -212,9 +212,9 @@ func (c *checker) checkLastPeriod() {
 		name = "The week of " + name
 	}
 	if now := format.Clock(c.now); !now.Before(start) && now.Before(end) {
-		c.warn(table.Note, PartialPeriod, name+" is not over, so its figures are not final.")
+		c.note(PartialPeriod, name+" is not over, so its figures are not final.")
 	} else if last := c.endOfData(); last.After(start) && end.Sub(last) > end.Sub(start)/4 {
-		c.warn(table.Note, PartialPeriod, name+" may be incomplete: the data ends on "+format.Day.Format(last)+".")
+		c.note(PartialPeriod, name+" may be incomplete: the data ends on "+format.Day.Format(last)+".")
 	}
 }
 

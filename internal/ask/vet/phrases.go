@@ -109,7 +109,8 @@ func (s speaker) sayScaled(e *ast.BinaryExpr) string {
 		return spaced(by)
 	case e.Op == ast.OpMul && by == "1.0":
 		return s.say(e.X)
-	case e.Op == ast.OpDiv && words.Among(by, "100 100.0") && strings.Contains(strings.ToLower(s.Query.Text(e.X)), "cents"):
+	case e.Op == ast.OpDiv && words.Among(by, "100 100.0") &&
+		strings.Contains(strings.ToLower(s.Query.Text(e.X)), "cents"):
 		return strings.Replace(s.say(e.X), " cents", "", 1)
 	}
 	return ""

@@ -69,6 +69,11 @@ func where(conditions ...string) string {
 	return clause
 }
 
+// fromWhere returns a SELECT's FROM and WHERE.
+func fromWhere(s *read.Select) string {
+	return " FROM " + s.FromText() + where(spellAll(s, s.Where)...)
+}
+
 func spellAll(s *read.Select, exprs ...ast.Expr) []string {
 	var texts []string
 	for _, expr := range exprs {

@@ -41,7 +41,8 @@ func readQuestion(subject Subject) question {
 		q.wantsDistinct = q.wantsDistinct || words.Among(word, distinctWords)
 		isNumber := words.Among(word, smallNumbers) || strings.Trim(word, "0123456789") == ""
 		var phrase []string
-		if words.Among(word, "many most fewest least count") || word == "of" && words.Among(before, "number numbers amount") ||
+		if words.Among(word, "many most fewest least count") ||
+			word == "of" && words.Among(before, "number numbers amount") ||
 			isNumber && words.Among(before, "than least most exactly") {
 			rest := all[i+1:]
 			if len(rest) > 2 && words.Among(rest[0], kindWords) && rest[1] == "of" {
@@ -176,6 +177,6 @@ func nounOf(source *read.Source) string {
 func (c *checker) checkOmissions() {
 	for _, what := range review.Omissions(c.query, c.question.asked) {
 		message := "This probably answers another question: yours asks " + what + "."
-		c.say(Warning{Kind: Omitted, Level: table.Wrong, Message: message}, "The question asks "+what+".")
+		c.say(table.Wrong, Omitted, message, "The question asks "+what+".")
 	}
 }

@@ -118,7 +118,7 @@ func (c *checker) checkTie(s *read.Select) {
 		if limit == 1 {
 			place = "first place"
 		}
-		c.warn(table.Note, Tie, "At least one more ties for "+place+", at "+at+", and is not shown.")
+		c.note(Tie, "At least one more ties for "+place+", at "+at+", and is not shown.")
 	}
 }
 

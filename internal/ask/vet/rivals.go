@@ -15,9 +15,9 @@ func (c *checker) checkRivals(s *read.Select) {
 		case rival.Certain, rival.Kind == review.OuterJoin && c.question.has("including include even zero zeros none"):
 			c.mend(rival.Kind, rival.Fault, rival.Repair, rival.Advice, rival.Edits...)
 		case rival.Kind != review.OuterJoin:
-			c.say(Warning{Kind: rival.Kind, Level: table.Wrong, Message: rival.Fault + "."}, rival.Advice)
+			c.say(table.Wrong, rival.Kind, rival.Fault+".", rival.Advice)
 		default:
-			c.say(Warning{Kind: rival.Kind, Level: table.Note, Message: rival.Fault + "."}, rival.Advice)
+			c.say(table.Note, rival.Kind, rival.Fault+".", rival.Advice)
 		}
 	}
 }

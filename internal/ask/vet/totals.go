@@ -48,7 +48,7 @@ func (c *checker) checkRefolded(f fold, call *ast.FuncCall, column read.Column) 
 	if !ok || first.Over != nil || len(first.Args) != 1 || inner.Dependent || len(inner.GroupBy) == 0 {
 		return
 	}
-	rows := " FROM " + inner.FromText() + where(spellAll(inner, inner.Where)...)
+	rows := fromWhere(inner)
 	var low, high int
 	switch read.Function(call) + " of " + read.Function(first) {
 	case "sum of count":
@@ -67,8 +67,8 @@ func (c *checker) checkRefolded(f fold, call *ast.FuncCall, column read.Column) 
 		if strings.Count(c.question.text, " average") > 1 {
 			return
 		}
-		c.count(inner.With()+"SELECT min(n), max(n) FROM (SELECT count(*) AS n"+rows+" GROUP BY "+
-			strings.Join(spellAll(inner, review.Groups(inner)...), ", ")+") AS each_group", &low, &high)
+		c.count(inner.With()+"SELECT min(n), max(n) FROM (SELECT count(*) AS n"+rows+
+			groupBy(inner, review.Groups(inner))+") AS each_group", &low, &high)
 		if low < high {
 			message := fmt.Sprintf("The figure is probably wrong: it is an average of averages, "+
 				"in which a group of %s weighs as much as one of %s.", words.Count(low, "row"), number(high))
@@ -93,8 +93,7 @@ func (c *checker) checkUnits(s *read.Select, amount read.Column) {
 			continue
 		}
 		var currencies int
-		from := s.FromText() + where(spellAll(s, s.Where)...)
-		c.count(s.With()+"SELECT count(DISTINCT "+currency.Text()+") FROM "+from, &currencies)
+		c.count(s.With()+"SELECT count(DISTINCT "+currency.Text()+")"+fromWhere(s), &currencies)
 		if currencies > 1 {
 			c.fault(table.Note, Units, "",
 				fmt.Sprintf("Amounts in %d currencies are taken together, with no conversion.", currencies))

@@ -119,29 +119,41 @@ func Check(ctx context.Context, subject Subject, result *table.Result, probe Pro
 		said:     map[string]bool{},
 	}
 	if result.Truncated {
-		c.warn(table.Note, Truncated,
-			"Only the first "+words.Count(len(result.Rows), "row")+" came back; the query has more.")
+		c.report = CheckExtent(result)
 	}
 	var unreadable error
 	c.query, unreadable = read.Parse(subject.Catalog, subject.SQL)
 	if unreadable == nil {
 		c.checkAll()
 	}
-	if len(result.Rows) == 0 && !result.Truncated && !c.has(Empty) {
-		c.warn(table.Note, Empty, "No rows meet the query's conditions.")
+	isExplained := slices.ContainsFunc(c.report.Warnings, func(w Warning) bool { return w.Kind == Empty })
+	if len(result.Rows) == 0 && !result.Truncated && !isExplained {
+		c.note(Empty, "No rows meet the query's conditions.")
 	}
 	switch {
 	case unreadable != nil:
-		c.warn(table.Note, Unchecked,
+		c.note(Unchecked,
 			"This query uses SQL that the checks cannot read, so its joins and missing values were not checked.")
 	case c.outOfTime:
-		c.warn(table.Note, Unchecked,
+		c.note(Unchecked,
 			"The checks on this answer ran out of their "+budget.String()+", so a fault may have gone unnoticed.")
 	case c.failed:
-		c.warn(table.Note, Unchecked,
+		c.note(Unchecked,
 			"Some checks on this answer could not be run, so a fault may have gone unnoticed.")
 	}
 	return c.report
+}
+
+// CheckExtent vets a result without its query: it says only whether it was cut, or is empty.
+func CheckExtent(result *table.Result) (report Report) {
+	if result.Truncated {
+		message := "Only the first " + words.Count(len(result.Rows), "row") + " came back; the query has more."
+		report.Warnings = []Warning{{Kind: Truncated, Level: table.Note, Message: message}}
+	} else if len(result.Rows) == 0 {
+		message := "No visible row has a vector and meets the search's conditions."
+		report.Warnings = []Warning{{Kind: Empty, Level: table.Note, Message: message}}
+	}
+	return report
 }
 
 // checkAll goes from the worst fault to the mildest, since time may run out.
@@ -173,7 +185,8 @@ func (c *checker) checkAll() {
 }
 
 // say gives the person a warning, and a model advice if there is any. It says nothing twice.
-func (c *checker) say(warning Warning, advice string) {
+func (c *checker) say(level, kind, message, advice string) {
+	warning := Warning{Kind: kind, Level: level, Message: message}
 	if !slices.Contains(c.report.Warnings, warning) {
 		c.report.Warnings = append(c.report.Warnings, warning)
 	}
@@ -182,16 +195,14 @@ func (c *checker) say(warning Warning, advice string) {
 	}
 }
 
-// warn is for what no better query would avoid.
-func (c *checker) warn(level, kind, message string) {
-	c.say(Warning{Kind: kind, Level: level, Message: message}, "")
-}
+// note is for what no better query would avoid.
+func (c *checker) note(kind, message string) { c.say(table.Note, kind, message, "") }
 
 // fault is for what the query could have avoided. It speaks once of each subject.
 func (c *checker) fault(level, kind, subject, message string) {
 	if !c.said[kind+subject] {
 		c.said[kind+subject] = true
-		c.say(Warning{Kind: kind, Level: level, Message: message}, message)
+		c.say(level, kind, message, message)
 	}
 }
 
@@ -199,8 +210,4 @@ func (c *checker) mend(kind, fault, repair, advice string, edits ...read.Edit) {
 	c.report.Mends = append(c.report.Mends,
 		Mend{Kind: kind, Fault: fault, Repair: repair, SQL: c.query.Rewritten(edits...)})
 	c.report.Advice = append(c.report.Advice, advice)
-}
-
-func (c *checker) has(kind string) bool {
-	return slices.ContainsFunc(c.report.Warnings, func(w Warning) bool { return w.Kind == kind })
 }

@@ -196,8 +196,9 @@ func (r *respeller) symbol() (string, int) {
 func (r *respeller) startsArm() bool {
 	const setOperators = "UNION EXCEPT INTERSECT"
 	before := r.peek(-1).word
-	return r.peek(1).word == "SELECT" && (r.at == 0 || words.Among(before, setOperators) || r.ahead(-2, "UNION", "ALL") ||
-		words.Among(before, "( )") && words.Among(r.peek(r.past(0)).word, setOperators))
+	follows := r.at == 0 || words.Among(before, setOperators) || r.ahead(-2, "UNION", "ALL")
+	return r.peek(1).word == "SELECT" &&
+		(follows || words.Among(before, "( )") && words.Among(r.peek(r.past(0)).word, setOperators))
 }
 
 // pastType returns the offset after the name of a type.
