@@ -6,6 +6,7 @@ import (
 
 	"github.com/paddock/paddock/internal/ask/tools"
 	"github.com/paddock/paddock/internal/egress"
+	"github.com/paddock/paddock/internal/result/vector"
 )
 
 func (d *Draft) call(ctx context.Context, call egress.ToolCall) egress.Text {
@@ -42,21 +43,29 @@ func (d *Draft) run(ctx context.Context, tool string, arguments tools.Arguments)
 	if ctx.Err() != nil || !d.spendCall() {
 		return outOfCalls()
 	}
-	if tool == tools.Execute {
+	switch tool {
+	case tools.Query:
+		return d.query(ctx, arguments)
+	case tools.Execute:
 		return d.write(ctx, arguments)
-	}
-	if tool == tools.Similar {
-		return d.search(ctx, arguments)
-	}
-	if tool == tools.Metric || tool == tools.Why {
-		return d.measure(ctx, tool, arguments)
-	}
-	if tool != tools.Query {
-		d.job.OnEvent(Event{Step, "Looking at the tables"})
+	case tools.Metric, tools.Why:
+		d.job.OnEvent(Event{Step, "Computing a defined metric"})
+		return d.adopt(ctx, d.job.Tools.Call(ctx, tool, arguments), false)
+	case tools.Similar:
+		d.job.OnEvent(Event{Step, "Searching for similar rows"})
 		outcome := d.job.Tools.Call(ctx, tool, arguments)
-		d.noteSeen(outcome)
-		return outcome.Text
+		if outcome.SQL != "" {
+			d.job.OnEvent(Event{Statement, vector.Abridge(outcome.SQL)})
+		}
+		return d.adopt(ctx, outcome, false)
 	}
+	d.job.OnEvent(Event{Step, "Looking at the tables"})
+	outcome := d.job.Tools.Call(ctx, tool, arguments)
+	d.noteSeen(outcome)
+	return outcome.Text
+}
+
+func (d *Draft) query(ctx context.Context, arguments tools.Arguments) egress.Text {
 	if earlier, repeated := d.tried[normalized(arguments.SQL)]; repeated && arguments.Connection == "" {
 		d.stalls++
 		d.noteQuery(earlier)
@@ -67,15 +76,21 @@ func (d *Draft) run(ctx context.Context, tool string, arguments tools.Arguments)
 	}
 
 	d.job.OnEvent(Event{Statement, arguments.SQL})
-	outcome := d.job.Tools.Call(ctx, tool, arguments)
-	d.doubted = false
+	outcome := d.job.Tools.Call(ctx, tools.Query, arguments)
+	var objections egress.Text
 	if outcome.Err == nil {
-		objections := d.objections(ctx, outcome)
-		outcome.Text, d.doubted = outcome.Text.Then(objections), !objections.IsEmpty()
+		objections = d.objections(ctx, outcome)
+		outcome.Text = outcome.Text.Then(objections)
 	}
 	if outcome.SQL != "" {
 		d.tried[normalized(outcome.SQL)] = outcome
 	}
+	return d.adopt(ctx, outcome, !objections.IsEmpty())
+}
+
+// adopt takes the outcome of a query, a metric or a search as the latest that may be the answer.
+func (d *Draft) adopt(ctx context.Context, outcome tools.Outcome, doubted bool) egress.Text {
+	d.doubted = doubted
 	d.noteSeen(outcome)
 	d.noteQuery(outcome)
 	if outcome.Err != nil && ctx.Err() == nil {

@@ -93,25 +93,24 @@ func (d *Draft) Finish(ctx context.Context) (Answer, error) {
 		answer.Reading = strings.TrimSpace(answer.Reading + "\n" + vet.Reading(d.job.Brief.Catalog, answer.SQL))
 	}
 	if d.exchange != nil && d.exchange.PromptWasCut() {
-		answer.warn(vet.Warning{
-			Kind:  vet.PromptCut,
-			Level: table.Note,
-			Message: "The model's server read only part of the prompt, so the model may have " +
-				"missed tables or the question; raise the server's context size, or lower ai.context_tokens.",
-		})
+		answer.warn(table.Note, vet.PromptCut,
+			"The model's server read only part of the prompt, so the model may have "+
+				"missed tables or the question; raise the server's context size, or lower ai.context_tokens.")
 	}
 	// The levels' names sort from the mildest.
 	slices.SortStableFunc(answer.Warnings, func(a, b vet.Warning) int { return cmp.Compare(b.Level, a.Level) })
 	return *answer, nil
 }
 
-func (a *Answer) warn(warnings ...vet.Warning) { a.Warnings = append(a.Warnings, warnings...) }
+func (a *Answer) warn(level, kind, message string) {
+	a.Warnings = append(a.Warnings, vet.Warning{Kind: kind, Level: level, Message: message})
+}
 
 func (d *Draft) finishWithoutResult(answer *Answer) {
 	text := sentence.Template(d.final.text)
 	if d.failure != nil {
-		answer.warn(vet.Warning{Kind: vet.QueryFailed, Level: table.Note,
-			Message: "The model's query failed: " + d.failure.Error()})
+		answer.warn(table.Note, vet.QueryFailed,
+			"The model's query failed: "+d.failure.Error())
 	}
 	// Words with no query behind them may describe the schema, but not the data.
 	invents := text.HasPlaceholders() || answer.Status == Answered && len(d.evidence().Unsupported(text.Words())) > 0
@@ -126,8 +125,8 @@ func (d *Draft) finishWithoutResult(answer *Answer) {
 	case invents:
 		answer.Text = "The model did not base its answer on a query, so there is no figure to show. " +
 			"Try rewording the question."
-		answer.warn(vet.Warning{Kind: vet.UnsupportedFigure, Level: table.Note,
-			Message: "The model stated a figure that no query gave, so its text was dropped."})
+		answer.warn(table.Note, vet.UnsupportedFigure,
+			"The model stated a figure that no query gave, so its text was dropped.")
 	case answer.Status == NeedsClarification:
 		answer.Text = cmp.Or(string(text), "What exactly do you mean?")
 	default:
@@ -151,8 +150,8 @@ func (d *Draft) finishWithResult(ctx context.Context, answer *Answer) error {
 		return err
 	}
 	if d.failure != nil {
-		answer.warn(vet.Warning{Kind: vet.QueryFailed, Level: table.Wrong,
-			Message: "The model's last query failed, so this is the result of an earlier one."})
+		answer.warn(table.Wrong, vet.QueryFailed,
+			"The model's last query failed, so this is the result of an earlier one.")
 	}
 
 	template := sentence.Template(d.final.text)
@@ -172,7 +171,7 @@ func (d *Draft) finishWithResult(ctx context.Context, answer *Answer) error {
 	}
 	answer.Text = filled
 	if len(unsupported) > 0 {
-		answer.warn(vet.FigureWarning(unsupported))
+		answer.Warnings = append(answer.Warnings, vet.FigureWarning(unsupported))
 	}
 	return nil
 }

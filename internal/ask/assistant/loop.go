@@ -130,6 +130,24 @@ func converse(ctx context.Context, job Job) (*Draft, error) {
 	return d, err
 }
 
+// Warm has the model read the instructions and the schema that Converse would send first.
+func Warm(ctx context.Context, job Job) error {
+	return job.Tools.Gate.Warm(ctx, job.Model, job.instructed(), job.Record)
+}
+
+// openWith runs the statement that the question is about as if the model had asked to. So its rows, or its error's
+// text, reach the model only as the gate allows.
+func (d *Draft) openWith(ctx context.Context, sql string) {
+	if sql == "" {
+		return
+	}
+	outcome := []egress.Text{d.run(ctx, tools.Query, tools.Arguments{SQL: sql})}
+	if d.job.TextOnly {
+		outcome = d.prompt(outcome[0])
+	}
+	d.exchange.Attach(sql, outcome...)
+}
+
 // TextOnly reports whether the model turned out to need plain text.
 func (d *Draft) TextOnly() bool { return d.job.TextOnly }
 

@@ -34,19 +34,6 @@ func Computed(job Job, figures *tools.Figures) *Draft {
 	return d
 }
 
-// measure calls the tool metric or why, whose outcome counts as a query's.
-func (d *Draft) measure(ctx context.Context, tool string, arguments tools.Arguments) egress.Text {
-	d.job.OnEvent(Event{Step, "Computing a defined metric"})
-	outcome := d.job.Tools.Call(ctx, tool, arguments)
-	d.doubted = false
-	d.noteSeen(outcome)
-	d.noteQuery(outcome)
-	if outcome.Err != nil && ctx.Err() == nil {
-		d.job.OnEvent(Event{Setback, outcome.Err.Error()})
-	}
-	return outcome.Text
-}
-
 const formTask = `In place of a query, fill in a form as JSON: the metrics that are asked for, what to split them ` +
 	`by, and an SQL condition for each name or amount that is given, but never for dates.`
 
@@ -115,13 +102,13 @@ func (d *Draft) showFigures(ctx context.Context, answer *Answer, wish chart.Kind
 	answer.Metric = &Defined{Request: figures.Request, Splits: figures.Splits(), Why: figures.Why}
 	answer.Metric.Grounded = grounded != nil || d.plain != nil && d.plain.taken.UsesStored
 	answer.Metric.Dated = slices.Contains(answer.Metric.Splits, metric.Grains[0])
-	answer.warn(notes...)
+	answer.Warnings = append(answer.Warnings, notes...)
 	if figures.Why != nil {
 		answer.Text, d.final.text = figures.Why.Sentence, "" // a model would name a cause
 		return nil
 	}
 	if result.Truncated {
-		answer.warn(vet.CheckExtent(result).Warnings...)
+		answer.Warnings = append(answer.Warnings, vet.CheckExtent(result).Warnings...)
 	}
 	answer.Outline = figures.Outline()
 	answer.Chart = chart.Choose(result, answer.Outline, wish)

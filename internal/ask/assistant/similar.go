@@ -4,28 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/paddock/paddock/internal/ask/tools"
 	"github.com/paddock/paddock/internal/ask/vet"
-	"github.com/paddock/paddock/internal/egress"
 	"github.com/paddock/paddock/internal/result/chart"
-	"github.com/paddock/paddock/internal/result/vector"
 )
-
-// search calls the similar tool, whose outcome counts as a query's.
-func (d *Draft) search(ctx context.Context, arguments tools.Arguments) egress.Text {
-	d.job.OnEvent(Event{Step, "Searching for similar rows"})
-	outcome := d.job.Tools.Call(ctx, tools.Similar, arguments)
-	d.doubted = false
-	if outcome.SQL != "" {
-		d.job.OnEvent(Event{Statement, vector.Abridge(outcome.SQL)})
-	}
-	d.noteSeen(outcome)
-	d.noteQuery(outcome)
-	if outcome.Err != nil && ctx.Err() == nil {
-		d.job.OnEvent(Event{Setback, outcome.Err.Error()})
-	}
-	return outcome.Text
-}
 
 // settleSearch runs the good query if it is a search that has only been compiled. Its SQL is paddock's own, so only its
 // result is vetted; and distances are charted only on request.

@@ -80,8 +80,7 @@ func (d *Draft) showResult(ctx context.Context, answer *Answer, wish chart.Kind)
 	}
 	report = d.mend(ctx, answer)
 	answer.Choices = report.Choices
-	answer.warn(answer.Result.Warnings()...)
-	answer.warn(report.Warnings...)
+	answer.Warnings = append(answer.Warnings, append(answer.Result.Warnings(), report.Warnings...)...)
 	if d.plain != nil && d.plain.taken != nil {
 		// paddock's own joins are outer only so that a missing parent drops no row.
 		answer.Warnings = slices.DeleteFunc(answer.Warnings, func(w vet.Warning) bool { return w.Kind == review.OuterJoin })
@@ -115,8 +114,8 @@ func (d *Draft) mend(ctx context.Context, answer *Answer) vet.Report {
 	}
 	for _, mend := range report.Mends {
 		if mend.Kind != "" {
-			answer.warn(vet.Warning{Kind: mend.Kind, Level: table.Wrong,
-				Message: "This is probably wrong. " + mend.Fault + "."})
+			answer.warn(table.Wrong, mend.Kind,
+				"This is probably wrong. "+mend.Fault+".")
 		}
 	}
 	return report

@@ -66,10 +66,10 @@ func (d *Draft) vote(ctx context.Context, answer *Answer) (overruled bool) {
 	case len(agreements) > 1:
 		message := fmt.Sprintf("Of %d queries written for this question, %d gave this result. Another says: %s",
 			voters, winner.votes, sentence.Plain(agreements[1].result, chart.Outline{}))
-		answer.warn(vet.Warning{Kind: vet.Disagreement, Level: table.Note, Message: message})
+		answer.warn(table.Note, vet.Disagreement, message)
 	case voters == 1:
-		answer.warn(vet.Warning{Kind: vet.Unchecked, Level: table.Note,
-			Message: "No other query that was written for this question ran, so there was none to compare with."})
+		answer.warn(table.Note, vet.Unchecked,
+			"No other query that was written for this question ran, so there was none to compare with.")
 	}
 	return winner.sql != d.good.SQL
 }
