@@ -232,3 +232,14 @@ func inSession(handle func(*call, *app.Session) error) func(*call) error {
 		return handle(c, session)
 	}
 }
+
+// onTurn is inSession for a handler that also needs the turn that the address names.
+func onTurn(handle func(*call, *app.Session, *app.Turn) error) func(*call) error {
+	return inSession(func(c *call, session *app.Session) error {
+		turn, err := session.History().Turn(c.Context(), c.number("entry"))
+		if err != nil {
+			return err
+		}
+		return handle(c, session, turn)
+	})
+}

@@ -98,10 +98,7 @@ func setIfGiven[T any](field, given *T) {
 }
 
 func deleteBoard(c *call, session *app.Session) error {
-	if err := session.Boards().Delete(c.Context(), c.PathValue("id")); err != nil {
-		return err
-	}
-	return c.done()
+	return c.doneUnless(session.Boards().Delete(c.Context(), c.PathValue("id")))
 }
 
 // shareBoard lets anyone take their sharing back, even after they have lost the permission.

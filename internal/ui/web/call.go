@@ -221,7 +221,19 @@ func (c *call) replyWith(status int, value any) error {
 	return table.WriteJSON(c.response, value)
 }
 
-func (c *call) done() error {
+// replyUnless replies with what some work gave, unless that failed.
+func (c *call) replyUnless(err error, value any) error {
+	if err != nil {
+		return err
+	}
+	return c.reply(value)
+}
+
+// doneUnless is replyUnless for work that gives nothing.
+func (c *call) doneUnless(err error) error {
+	if err != nil {
+		return err
+	}
 	c.response.WriteHeader(http.StatusNoContent)
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/paddock/paddock/internal/app"
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/egress"
 	"github.com/paddock/paddock/internal/ledger"
@@ -89,22 +90,12 @@ func (s *server) consent(c *call) error {
 		return notPermitted("send rows to the model")
 	}
 	waiting, err := s.app.Ledger().Settle(c.Context(), c.consentPass(body.ID), body.Decision)
-	if err != nil {
-		return err
-	}
-	if !waiting {
+	if err == nil && !waiting {
 		return refusal(http.StatusNotFound, fault.NotFound, "Nothing is waiting for that decision any more.")
 	}
-	return c.done()
+	return c.doneUnless(err)
 }
 
-func (s *server) withdraw(c *call) error {
-	session, err := c.open("")
-	if err != nil {
-		return err
-	}
-	if err := session.History().Withdraw(c.Context(), c.PathValue("id")); err != nil {
-		return err
-	}
-	return c.done()
+func withdrawConsent(c *call, session *app.Session) error {
+	return c.doneUnless(session.History().Withdraw(c.Context(), c.PathValue("id")))
 }

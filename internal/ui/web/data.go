@@ -78,25 +78,27 @@ func getSchema(c *call, session *app.Session) error {
 		return notPermitted("see the tables")
 	}
 	catalog, err := session.Schema(c.Context())
-	if err != nil {
-		return err
-	}
-	return c.reply(catalog)
+	return c.replyUnless(err, catalog)
 }
 
-func (s *server) query(c *call) error {
+// openForSQL reads a body that may hold SQL, and opens the connection that it names.
+func (c *call) openForSQL(body any, connection *string) (*app.Session, error) {
+	if !c.viewer.SQL {
+		return nil, notPermitted("run SQL")
+	}
+	if err := c.read(body); err != nil {
+		return nil, err
+	}
+	return c.open(*connection)
+}
+
+func query(c *call) error {
 	var body struct {
 		SQL        string `json:"sql"`
 		Connection string `json:"connection"`
 		Charts     bool   `json:"charts"`
 	}
-	if !c.viewer.SQL {
-		return notPermitted("run SQL")
-	}
-	if err := c.read(&body); err != nil {
-		return err
-	}
-	session, err := c.open(body.Connection)
+	session, err := c.openForSQL(&body, &body.Connection)
 	if err != nil {
 		return err
 	}

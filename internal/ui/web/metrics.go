@@ -13,10 +13,7 @@ func listMetrics(c *call, session *app.Session) error {
 		return notPermitted("see the tables")
 	}
 	metrics, err := session.Metrics(c.Context())
-	if err != nil {
-		return err
-	}
-	return c.reply(map[string]any{"metrics": metrics})
+	return c.replyUnless(err, map[string]any{"metrics": metrics})
 }
 
 // figures serves Session.Metric or Session.Why. A request can hold SQL, and its reply does.
@@ -26,20 +23,11 @@ func figures(compute func(*app.Session, context.Context, metric.Request) (*tools
 			metric.Request
 			Connection string `json:"connection"`
 		}
-		if !c.viewer.SQL {
-			return notPermitted("run SQL")
-		}
-		if err := c.read(&body); err != nil {
-			return err
-		}
-		session, err := c.open(body.Connection)
+		session, err := c.openForSQL(&body, &body.Connection)
 		if err != nil {
 			return err
 		}
 		computed, err := compute(session, c.Context(), body.Request)
-		if err != nil {
-			return err
-		}
-		return c.reply(computed)
+		return c.replyUnless(err, computed)
 	}
 }

@@ -21,10 +21,7 @@ func (s *server) signedIn(handle func(*call, *app.People, app.Claims) error) fun
 
 func listTokens(c *call, people *app.People, person app.Claims) error {
 	tokens, err := people.Tokens(c.Context(), person)
-	if err != nil {
-		return err
-	}
-	return c.reply(map[string]any{"tokens": tokens})
+	return c.replyUnless(err, map[string]any{"tokens": tokens})
 }
 
 func newToken(c *call, people *app.People, person app.Claims) error {
@@ -36,17 +33,11 @@ func newToken(c *call, people *app.People, person app.Claims) error {
 		return notPermitted("send rows to the model")
 	}
 	secret, err := people.NewToken(c.Context(), person, terms)
-	if err != nil {
-		return err
-	}
-	return c.reply(map[string]any{"token": secret.Text, "expires": secret.Expires})
+	return c.replyUnless(err, map[string]any{"token": secret.Text, "expires": secret.Expires})
 }
 
 func revokeToken(c *call, people *app.People, person app.Claims) error {
-	if err := people.RevokeToken(c.Context(), person, c.PathValue("id")); err != nil {
-		return err
-	}
-	return c.done()
+	return c.doneUnless(people.RevokeToken(c.Context(), person, c.PathValue("id")))
 }
 
 // mcp hands the tools to a viewer's own client, behind their fence and under their name.

@@ -1,26 +1,18 @@
 package web
 
 import (
-	"encoding/json"
-
 	"github.com/paddock/paddock/internal/app"
+	"github.com/paddock/paddock/internal/result/table"
 )
 
-func dispute(c *call, session *app.Session) error {
+func dispute(c *call, session *app.Session, turn *app.Turn) error {
 	var body struct {
 		Remark string `json:"remark"`
 	}
 	if err := c.read(&body); err != nil {
 		return err
 	}
-	turn, err := session.History().Turn(c.Context(), c.number("entry"))
-	if err != nil {
-		return err
-	}
-	if err := session.Dispute(c.Context(), turn, body.Remark); err != nil {
-		return err
-	}
-	return c.done()
+	return c.doneUnless(session.Dispute(c.Context(), turn, body.Remark))
 }
 
 func curating(handle func(*call, app.Curator) error) func(*call) error {
@@ -34,10 +26,7 @@ func curating(handle func(*call, app.Curator) error) func(*call) error {
 
 func reviewQueue(c *call, curator app.Curator) error {
 	queue, err := curator.Queue(c.Context())
-	if err != nil {
-		return err
-	}
-	return c.reply(queue)
+	return c.replyUnless(err, queue)
 }
 
 func exportCases(c *call, curator app.Curator) error {
@@ -47,10 +36,8 @@ func exportCases(c *call, curator app.Curator) error {
 	}
 	c.response.Header().Set("Content-Type", "application/jsonl")
 	c.response.Header().Set("Content-Disposition", `attachment; filename="questions.jsonl"`)
-	lines := json.NewEncoder(c.response)
-	lines.SetEscapeHTML(false)
 	for _, one := range cases {
-		if err := lines.Encode(one); err != nil {
+		if err := table.WriteJSON(c.response, one); err != nil {
 			return err
 		}
 	}
@@ -58,10 +45,7 @@ func exportCases(c *call, curator app.Curator) error {
 }
 
 func settleReview(c *call, curator app.Curator) error {
-	if err := curator.Settle(c.Context(), c.number("id")); err != nil {
-		return err
-	}
-	return c.done()
+	return c.doneUnless(curator.Settle(c.Context(), c.number("id")))
 }
 
 func publish(c *call, curator app.Curator) error {
@@ -74,15 +58,9 @@ func publish(c *call, curator app.Curator) error {
 		return err
 	}
 	verified, err := curator.Publish(c.Context(), body.Question, body.SQL, body.BasedOn)
-	if err != nil {
-		return err
-	}
-	return c.reply(verified)
+	return c.replyUnless(err, verified)
 }
 
 func withdraw(c *call, curator app.Curator) error {
-	if err := curator.Withdraw(c.Context(), c.number("id")); err != nil {
-		return err
-	}
-	return c.done()
+	return c.doneUnless(curator.Withdraw(c.Context(), c.number("id")))
 }

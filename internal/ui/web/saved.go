@@ -12,10 +12,7 @@ import (
 
 func listConversations(c *call, session *app.Session) error {
 	list, more, err := session.History().Search(c.Context(), c.URL.Query().Get("search"), c.before())
-	if err != nil {
-		return err
-	}
-	return c.reply(map[string]any{"conversations": list, "more": more})
+	return c.replyUnless(err, map[string]any{"conversations": list, "more": more})
 }
 
 // before returns the entry at which a list is to go on, or 0 for its start.
@@ -80,16 +77,9 @@ func stateOf(turn *app.Turn, alive bool) string {
 	}
 }
 
-func getTurn(c *call, session *app.Session) error {
-	turn, err := session.History().Turn(c.Context(), c.number("entry"))
-	if err != nil {
-		return err
-	}
+func getTurn(c *call, session *app.Session, turn *app.Turn) error {
 	view, err := c.turnView(session, turn)
-	if err != nil {
-		return err
-	}
-	return c.reply(view)
+	return c.replyUnless(err, view)
 }
 
 func getConversation(c *call, session *app.Session) error {
@@ -114,10 +104,7 @@ func getConversation(c *call, session *app.Session) error {
 func (c *call) wantsCharts() bool { return c.URL.Query().Get("charts") == "true" }
 
 func forget(c *call, session *app.Session) error {
-	if err := session.History().Forget(c.Context(), c.PathValue("id")); err != nil {
-		return err
-	}
-	return c.done()
+	return c.doneUnless(session.History().Forget(c.Context(), c.PathValue("id")))
 }
 
 // number returns a number in the path, or for anything else 0, which is nothing's id.
@@ -135,11 +122,7 @@ func (c *call) queryOf(session *app.Session, entry int64) (string, error) {
 }
 
 // runAgain runs an answer's SQL on today's data, for a viewer who need not be allowed to see it.
-func runAgain(c *call, session *app.Session) error {
-	turn, err := session.History().Turn(c.Context(), c.number("entry"))
-	if err != nil {
-		return err
-	}
+func runAgain(c *call, session *app.Session, turn *app.Turn) error {
 	answer, err := session.Refresh(c.Context(), turn)
 	if err != nil {
 		return err
@@ -152,8 +135,5 @@ func listSent(c *call, session *app.Session) error {
 		return notPermitted("see what was sent")
 	}
 	requests, err := session.History().Sent(c.Context(), c.number("entry"), c.viewer.SQL)
-	if err != nil {
-		return err
-	}
-	return c.reply(map[string]any{"requests": requests})
+	return c.replyUnless(err, map[string]any{"requests": requests})
 }

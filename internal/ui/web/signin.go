@@ -178,11 +178,10 @@ func (s *server) acceptInvitation(c *call) error {
 		return refusal(http.StatusForbidden, fault.Refused,
 			"That invitation's address already belongs to an account here. Sign in with that, or ask %s.", s.contact())
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		in.setCookie(c, sessionCookie, session)
 	}
-	in.setCookie(c, sessionCookie, session)
-	return c.done()
+	return c.doneUnless(err)
 }
 
 func (s *server) signOut(c *call) error {
@@ -190,11 +189,11 @@ func (s *server) signOut(c *call) error {
 	if in == nil {
 		return errNoSignIn
 	}
-	if err := in.People.SignOut(c.Context(), in.readCookie(c.Request, sessionCookie)); err != nil {
-		return err
+	err := in.People.SignOut(c.Context(), in.readCookie(c.Request, sessionCookie))
+	if err == nil {
+		in.setCookie(c, sessionCookie, app.Secret{})
 	}
-	in.setCookie(c, sessionCookie, app.Secret{})
-	return c.done()
+	return c.doneUnless(err)
 }
 
 func (s *server) contact() string {

@@ -42,12 +42,9 @@ func (c *call) tileOf(session *app.Session, entry int64) (app.Tile, error) {
 	return turn.Tile()
 }
 
-func previewTile(c *call, session *app.Session) error {
-	tile, err := c.tileOf(session, c.number("entry"))
-	if err != nil {
-		return err
-	}
-	return c.reply(c.tileView(session, tile, true))
+func previewTile(c *call, session *app.Session, turn *app.Turn) error {
+	tile, err := turn.Tile()
+	return c.replyUnless(err, c.tileView(session, tile, true))
 }
 
 func pin(c *call, session *app.Session) error {

@@ -129,11 +129,8 @@ func (c *call) progressOf(entry int64) (alive bool, consent *consentEvent, err e
 
 func (s *server) stop(c *call) error {
 	found, err := s.app.Ledger().Settle(c.Context(), c.questionPass(c.number("entry")), "stop")
-	if err != nil {
-		return err
-	}
-	if !found {
+	if err == nil && !found {
 		return refusal(http.StatusNotFound, fault.NotFound, "That question is no longer under way.")
 	}
-	return c.done()
+	return c.doneUnless(err)
 }

@@ -16,16 +16,13 @@ func (v Access) verifiedView(verified glossary.Verified) glossary.Verified {
 
 func listVerified(c *call, session *app.Session) error {
 	all, err := session.Verified().List(c.Context())
-	if err != nil {
-		return err
-	}
 	for i := range all {
 		all[i] = c.viewer.verifiedView(all[i])
 	}
-	return c.reply(map[string]any{"verified": all})
+	return c.replyUnless(err, map[string]any{"verified": all})
 }
 
-func verify(c *call, session *app.Session) error {
+func verify(c *call, session *app.Session, turn *app.Turn) error {
 	var body struct {
 		Question string `json:"question"`
 		// KeepExisting refuses to replace another query that the viewer has saved under the same wording.
@@ -34,25 +31,15 @@ func verify(c *call, session *app.Session) error {
 	if err := c.read(&body); err != nil {
 		return err
 	}
-	turn, err := session.History().Turn(c.Context(), c.number("entry"))
-	if err != nil {
-		return err
-	}
 	if body.KeepExisting {
 		if err := session.Verified().CheckFree(c.Context(), turn, body.Question); err != nil {
 			return err
 		}
 	}
 	verified, err := session.Verified().SaveTurn(c.Context(), turn, body.Question)
-	if err != nil {
-		return err
-	}
-	return c.reply(c.viewer.verifiedView(verified))
+	return c.replyUnless(err, c.viewer.verifiedView(verified))
 }
 
 func unverify(c *call, session *app.Session) error {
-	if err := session.Verified().Forget(c.Context(), c.number("id")); err != nil {
-		return err
-	}
-	return c.done()
+	return c.doneUnless(session.Verified().Forget(c.Context(), c.number("id")))
 }
