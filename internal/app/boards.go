@@ -237,10 +237,7 @@ func (b Boards) mayShare(shares []Share) error {
 // Delete removes one of the caller's own.
 func (b Boards) Delete(ctx context.Context, id string) error {
 	had, err := b.s.app.ledger.DeleteBoard(ctx, b.s.caller, id)
-	if err == nil && !had {
-		return errNoBoard
-	}
-	return err
+	return unlessFound(had, err, errNoBoard)
 }
 
 // Roles returns the names of the roles that the caller can share with: those that people of their tenant can have.

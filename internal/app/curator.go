@@ -161,17 +161,11 @@ func (c Curator) sources(ctx context.Context) ([]glossary.Verified, error) {
 // Withdraw deletes a question that was published for the curator's audience.
 func (c Curator) Withdraw(ctx context.Context, id int64) error {
 	had, err := c.s.app.ledger.Unsave(ctx, c.audience, id)
-	if err == nil && !had {
-		return refuse(Missing, "no published question has the number %d", id)
-	}
-	return err
+	return unlessFound(had, err, refuse(Missing, "no published question has the number %d", id))
 }
 
 // Settle takes a review off the queue.
 func (c Curator) Settle(ctx context.Context, id int64) error {
 	had, err := c.s.app.ledger.DeleteReview(ctx, c.s.caller, id)
-	if err == nil && !had {
-		return refuse(Missing, "that review does not exist, or has been dealt with")
-	}
-	return err
+	return unlessFound(had, err, refuse(Missing, "that review does not exist, or has been dealt with"))
 }

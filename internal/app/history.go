@@ -21,14 +21,8 @@ type History struct{ s *Session }
 // History returns the caller's.
 func (s *Session) History() History { return History{s} }
 
-// Conversations lists the latest of those that were held by the caller's door, newest first.
-func (h History) Conversations(ctx context.Context) ([]ledger.Conversation, error) {
-	found, _, err := h.Search(ctx, "", 0)
-	return found, err
-}
-
-// Search is Conversations for those with a text in any question, and a latest entry before the one given. Either may be
-// left out. It reports whether there are more.
+// Search lists the latest conversations that were held by the caller's door, newest first: those with a text in any
+// question, and a latest entry before the one given. Either may be left out. It reports whether there are more.
 func (h History) Search(ctx context.Context, text string, before int64) ([]ledger.Conversation, bool, error) {
 	text = strings.ReplaceAll(tidy(text), "\x00", "")
 	filter := ledger.ConversationFilter{Text: text, Before: before, Newest: maxConversations + 1}
@@ -36,13 +30,8 @@ func (h History) Search(ctx context.Context, text string, before int64) ([]ledge
 	return found[:min(len(found), maxConversations)], len(found) > maxConversations, err
 }
 
-// Conversation returns the latest turns of a conversation, oldest first.
-func (h History) Conversation(ctx context.Context, id string) ([]*Turn, error) {
-	turns, _, err := h.TurnsBefore(ctx, id, 0)
-	return turns, err
-}
-
-// TurnsBefore is Conversation for the turns before an entry, if one is given. It reports whether there are more.
+// TurnsBefore returns the latest turns of a conversation, oldest first: those before an entry, if one is given. It
+// reports whether there are more.
 func (h History) TurnsBefore(ctx context.Context, id string, before int64) ([]*Turn, bool, error) {
 	if id == "" {
 		return nil, false, errNoConversation
@@ -106,10 +95,7 @@ func (h History) turns(ctx context.Context, filter ledger.TurnFilter, ifNone err
 // Forget deletes a conversation.
 func (h History) Forget(ctx context.Context, id string) error {
 	had, err := h.s.app.ledger.Forget(ctx, h.s.caller, id)
-	if err == nil && !had {
-		return errNoConversation
-	}
-	return err
+	return unlessFound(had, err, errNoConversation)
 }
 
 // Sent returns the requests behind a turn. Their bodies are left out once the fence has changed, as they hold

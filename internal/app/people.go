@@ -161,13 +161,8 @@ func (p *People) SignIn(ctx context.Context, claims Claims, reply string) (Secre
 	if err != nil || !isNew {
 		return Secret{}, cmp.Or(err, errors.New("that reply of the identity provider has been used before"))
 	}
-	account := p.Issuer + " " + claims.Text("sub")
-	linked, err := p.ledger.Link(ctx, claims.Name(), account)
-	if err != nil {
+	if err := p.link(ctx, claims.Name(), p.Issuer+" "+claims.Text("sub")); err != nil {
 		return Secret{}, err
-	}
-	if linked != account {
-		return Secret{}, nameTaken(claims.Name(), linked, account)
 	}
 	claims.Set(signedInClaim, time.Now().UTC().Format(time.RFC3339Nano))
 	encoded, err := json.Marshal(claims)
@@ -178,6 +173,15 @@ func (p *People) SignIn(ctx context.Context, claims Claims, reply string) (Secre
 		return Secret{}, err
 	}
 	return p.startSession(ctx, claims, p.Issuer, providerSession)
+}
+
+// link ties a name to an account, and fails if it belongs to another.
+func (p *People) link(ctx context.Context, name, account string) error {
+	linked, err := p.ledger.Link(ctx, name, account)
+	if err == nil && linked != account {
+		return nameTaken(name, linked, account)
+	}
+	return err
 }
 
 func (p *People) startSession(ctx context.Context, claims Claims, how string, usual time.Duration) (Secret, error) {
@@ -228,12 +232,8 @@ func (p *People) Accept(ctx context.Context, invitation string) (Secret, error) 
 	if err != nil {
 		return Secret{}, err
 	}
-	linked, err := p.ledger.Link(ctx, holder.Claims.Name(), invited)
-	if err != nil {
+	if err := p.link(ctx, holder.Claims.Name(), invited); err != nil {
 		return Secret{}, err
-	}
-	if linked != invited {
-		return Secret{}, nameTaken(holder.Claims.Name(), linked, invited)
 	}
 	taken, err := p.ledger.Revoke(ctx, ledger.PassFilter{ID: ledger.PassID(invitation)})
 	if err != nil || taken == 0 {

@@ -33,6 +33,14 @@ func refuse(reason Reason, format string, args ...any) Refusal {
 	return Refusal{reason, fault.New(reason.Kind(), format, args...)}
 }
 
+// unlessFound returns the error of some work, or the refusal if it found nothing to work on.
+func unlessFound(found bool, err error, missing Refusal) error {
+	if err == nil && !found {
+		return missing
+	}
+	return err
+}
+
 func (r Refusal) Error() string { return r.cause.Message }
 
 func (r Refusal) Unwrap() error { return r.cause }

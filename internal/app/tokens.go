@@ -66,8 +66,5 @@ func (p *People) NewToken(ctx context.Context, person Claims, terms TokenTerms) 
 // RevokeToken ends one of a person's own tokens.
 func (p *People) RevokeToken(ctx context.Context, person Claims, id string) error {
 	ended, err := p.ledger.Revoke(ctx, ledger.PassFilter{ID: id, Holder: person.Name(), Purpose: ledger.PersonalToken})
-	if err == nil && ended == 0 {
-		return refuse(Missing, "you have no such token")
-	}
-	return err
+	return unlessFound(ended > 0, err, refuse(Missing, "you have no such token"))
 }

@@ -79,7 +79,7 @@ func TestATurnIsRecordedHoweverItEnds(t *testing.T) {
 		if err == nil || turn.HasAnswer() || turn.Last.SQL != "SELECT total FROM orders" {
 			t.Fatalf("%s: got %+v, %v", name, turn, err)
 		}
-		turns, err := session.History().Conversation(t.Context(), turn.Conversation)
+		turns, _, err := session.History().TurnsBefore(t.Context(), turn.Conversation, 0)
 		if err != nil || len(turns) != 1 || turns[0].Question != "Totals?" || turns[0].HasAnswer() {
 			t.Fatalf("%s: the conversation has %+v, %v", name, turns, err)
 		}

@@ -232,8 +232,5 @@ func sentenceOf(turn *Turn, history egress.Turn) string {
 // Forget deletes one of the caller's own.
 func (v Verified) Forget(ctx context.Context, id int64) error {
 	had, err := v.s.app.ledger.Unsave(ctx, v.s.caller, id)
-	if err == nil && !had {
-		return refuse(Missing, "this viewer has no verified question with the number %d", id)
-	}
-	return err
+	return unlessFound(had, err, refuse(Missing, "this viewer has no verified question with the number %d", id))
 }

@@ -80,9 +80,6 @@ func (g *Gate) MaxRows() int { return g.rules.MaxRows }
 // Granted reports whether a person has agreed to send rows for the whole conversation.
 func (g *Gate) Granted() bool { return g.rules.Granted }
 
-// Exposure returns the most that has passed the gate so far.
-func (g *Gate) Exposure() Exposure { return g.exposure }
-
 // Sent says in which form values from the data have passed the gate.
 type Sent string
 

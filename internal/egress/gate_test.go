@@ -79,7 +79,7 @@ func TestErrorsAreReducedWhenRowsAreWithheld(t *testing.T) {
 			}
 		}
 		allowed := NewGate(Rules{Mode: Always})
-		if text := allowed.Error(c.err).String(); !strings.Contains(text, "VALUE") || allowed.Exposure() != SawRows {
+		if text := allowed.Error(c.err).String(); !strings.Contains(text, "VALUE") || allowed.exposure != SawRows {
 			t.Errorf("with rows allowed, %v became %s", c.err, text)
 		}
 	}

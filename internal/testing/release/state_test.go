@@ -104,11 +104,11 @@ func checkState(t *testing.T, dir string) {
 	model := modeltest.Start(t, modeltest.Query(statement), modeltest.Say(sentence))
 	session := apptest.Session(t, openIn(t, dir, model), viewer)
 
-	conversations, err := session.History().Conversations(t.Context())
+	conversations, _, err := session.History().Search(t.Context(), "", 0)
 	if must(t, err); len(conversations) != 1 {
 		t.Fatalf("the conversations are %v", conversations)
 	}
-	turns, err := session.History().Conversation(t.Context(), conversations[0].ID)
+	turns, _, err := session.History().TurnsBefore(t.Context(), conversations[0].ID, 0)
 	if must(t, err); len(turns) != 2 || !turns[1].HasAnswer() {
 		t.Fatalf("the turns are %+v", turns)
 	}
