@@ -52,6 +52,15 @@ type Result struct {
 	SourceNotes []string
 }
 
+// OfText returns a result with columns of text, and no rows yet.
+func OfText(names ...string) *Result {
+	result := &Result{}
+	for _, name := range names {
+		result.Columns = append(result.Columns, Column{Name: name, Type: Text})
+	}
+	return result
+}
+
 // Begin, with Row, makes a Result a Sink that keeps every row. It has no bound, so it is only for small results.
 func (r *Result) Begin(columns []Column) error {
 	r.Columns = columns

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/fence/proof"
-	"github.com/paddock/paddock/internal/ledger"
 	"github.com/paddock/paddock/internal/result/table"
 	"github.com/paddock/paddock/internal/ui/demo"
 )
@@ -61,25 +59,14 @@ func (p *program) checkCommand() *cobra.Command {
 }
 
 func (p *program) configToCheck(ctx context.Context, variant string) (*config.File, error) {
-	builders := map[string]func(context.Context, string, time.Time) (string, error){
-		"clean": demo.Build, "leaky": demo.BuildLeaky,
-	}
-	build, known := builders[variant]
+	build, known := map[string]demoBuilder{"clean": demo.Build, "leaky": demo.BuildLeaky}[variant]
 	if variant == "" {
 		return p.loadConfig()
 	}
 	if !known {
 		return nil, fault.New(fault.Config, "--demo must be clean or leaky")
 	}
-	state, err := ledger.DefaultDir()
-	if err != nil {
-		return nil, err
-	}
-	path, err := build(ctx, filepath.Join(state, "demo", variant), time.Now())
-	if err != nil {
-		return nil, err
-	}
-	return config.Load(path)
+	return loadDemo(ctx, build, variant)
 }
 
 // occasionalStatus shows each step on a terminal, and elsewhere at most one a second, so that a log stays short.
@@ -98,7 +85,7 @@ func (p *program) printReport(report *proof.Report) error {
 	case formatJSON:
 		return p.printJSON(report)
 	case formatCSV, formatMarkdown:
-		rows := textTable("level", "check", "location", "source", "message", "promise")
+		rows := table.OfText("level", "check", "location", "source", "message", "promise")
 		for _, f := range report.Findings {
 			level := "note"
 			if f.Fault {
@@ -137,12 +124,4 @@ func (p *program) labelled(label, message string, mark func(string) string) stri
 	beside.Width = max(beside.Width-labelWidth, 0)
 	message = beside.Prose(message, func(line string) string { return line })
 	return mark(table.Pad(label, labelWidth, false)) + strings.ReplaceAll(message, "\n", "\n"+strings.Repeat(" ", labelWidth)) + "\n"
-}
-
-func textTable(columns ...string) *table.Result {
-	result := &table.Result{}
-	for _, name := range columns {
-		result.Columns = append(result.Columns, table.Column{Name: name, Type: table.Text})
-	}
-	return result
 }

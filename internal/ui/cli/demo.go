@@ -66,6 +66,21 @@ func (p *program) demoCommand() *cobra.Command {
 	}
 }
 
+type demoBuilder func(ctx context.Context, dir string, today time.Time) (configPath string, err error)
+
+// loadDemo builds a variant of the sample company in the state folder, and returns its config.
+func loadDemo(ctx context.Context, build demoBuilder, variant string) (*config.File, error) {
+	state, err := ledger.DefaultDir()
+	if err != nil {
+		return nil, err
+	}
+	path, err := build(ctx, filepath.Join(state, "demo", variant), time.Now())
+	if err != nil {
+		return nil, err
+	}
+	return config.Load(path)
+}
+
 // demoConfig builds the sample company, and returns its config with the person's own model settings.
 func (p *program) demoConfig(ctx context.Context) (*config.File, error) {
 	if p.flags.db != "" || p.flags.connection != "" {
@@ -75,15 +90,7 @@ func (p *program) demoConfig(ctx context.Context) (*config.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	state, err := ledger.DefaultDir()
-	if err != nil {
-		return nil, err
-	}
-	path, err := demo.Build(ctx, filepath.Join(state, "demo"), time.Now())
-	if err != nil {
-		return nil, err
-	}
-	file, err := config.Load(path)
+	file, err := loadDemo(ctx, demo.Build, "")
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +104,7 @@ func (p *program) demoConfig(ctx context.Context) (*config.File, error) {
 		p.flags.attributes["tenant"] = []string{"1"}
 	}
 	p.notice(fmt.Sprintf("The demo's database holds three made-up companies, and you are an admin of %s. Its fence is %s",
-		demo.CompanyName(p.flags.attributes["tenant"].String()), path))
+		demo.CompanyName(p.flags.attributes["tenant"].String()), file.Path))
 	if file.AI.Provider == "" && file.AI.Model == "" {
 		file.AI.Provider = p.offerKeyFor(ctx, "Your questions and the made-up data")
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/egress"
+	"github.com/paddock/paddock/internal/result/table"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
 
@@ -190,7 +191,7 @@ func (d *doctor) examineModel(ctx context.Context, opened *app.App) {
 
 func (d *doctor) printDiagnoses() (err error) {
 	healthy := !slices.ContainsFunc(d.found, func(found diagnosis) bool { return found.Status == statusFault })
-	rows, text := textTable("status", "subject", "message"), ""
+	rows, text := table.OfText("status", "subject", "message"), ""
 	for _, found := range d.found {
 		rows.Rows = append(rows.Rows, []any{found.Status, found.Subject, found.Message})
 		mark := d.out.Caution

@@ -66,7 +66,7 @@ func (p *program) printProposal(verb, path string, ai config.AI, proposal *draft
 // hiddenTable gives a line to each hidden thing, or if they are many, to each reason.
 func hiddenTable(hidden []draft.Hidden) *table.Result {
 	const mostLines = 15
-	result := textTable("Hidden", "Why")
+	result := table.OfText("Hidden", "Why")
 	var reasons []string
 	names := map[string][]string{}
 	for _, h := range hidden {

@@ -59,6 +59,20 @@ func (p *program) copyLedger(ctx context.Context, writtenUnder string) error {
 		words.Count(copied.Entries, "record"), words.Count(copied.Saved, "verified question"), copied.To, copied.From))
 }
 
+// withLedger runs a command on the ledger of the usual config, and opens no database.
+func (p *program) withLedger(ctx context.Context, run func(*config.File, *ledger.Ledger) error) error {
+	file, err := p.loadConfig()
+	if err != nil {
+		return err
+	}
+	records, err := app.OpenLedger(ctx, p.ledgerOptions(file))
+	if err != nil {
+		return err
+	}
+	defer records.Close()
+	return run(file, records)
+}
+
 func (p *program) ledgerOptions(file *config.File) ledger.Options {
 	options := ledger.Options{Keep: time.Duration(file.Ledger.Keep), HashBodies: file.Ledger.Bodies == "hash"}
 	if file.Path != "" {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/paddock/paddock/internal/app"
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/base/words"
+	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/ledger"
 )
 
@@ -39,19 +40,12 @@ func (p *program) logCommand() *cobra.Command {
 					return fault.New(fault.Config, "log takes an entry's number, as `paddock log` lists it")
 				}
 			}
-			file, err := p.loadConfig()
-			if err != nil {
-				return err
-			}
-			records, err := app.OpenLedger(command.Context(), p.ledgerOptions(file))
-			if err != nil {
-				return err
-			}
-			defer records.Close()
-			if purge {
-				return p.purge(command.Context(), records, filter)
-			}
-			return p.showLog(command.Context(), records, filter, len(args) == 1, sent)
+			return p.withLedger(command.Context(), func(_ *config.File, records *ledger.Ledger) error {
+				if purge {
+					return p.purge(command.Context(), records, filter)
+				}
+				return p.showLog(command.Context(), records, filter, len(args) == 1, sent)
+			})
 		},
 	}
 	flags := command.Flags()
@@ -74,10 +68,7 @@ func (p *program) purge(ctx context.Context, records *ledger.Ledger, filter ledg
 	if err != nil {
 		return err
 	}
-	if p.flags.format == formatJSON {
-		return p.printJSON(map[string]int{"purged": deleted})
-	}
-	return p.print("Purged " + words.Count(deleted, "record") + ".\n")
+	return p.printOutcome("Purged "+words.Count(deleted, "record")+".", map[string]int{"purged": deleted})
 }
 
 // logEntry is an entry with all that belongs to it.
@@ -128,11 +119,8 @@ func (p *program) printSent(entries []logEntry) error {
 		for _, request := range entry.Requests {
 			total++
 			p.notice(fmt.Sprintf("Entry %d: %s", entry.ID, describeRequest(request)))
-			if request.Body == nil {
-				if err := p.print("sha256:" + request.SHA256 + "\n"); err != nil {
-					return err
-				}
-			} else if err := p.printExact(strings.TrimSuffix(*request.Body, "\n") + "\n"); err != nil {
+			body := cmp.Or(request.Body, new("sha256:"+request.SHA256))
+			if err := p.printExact(strings.TrimSuffix(*body, "\n") + "\n"); err != nil {
 				return err
 			}
 		}

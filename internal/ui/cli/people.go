@@ -11,6 +11,7 @@ import (
 	"github.com/paddock/paddock/internal/app"
 	"github.com/paddock/paddock/internal/base/attribute"
 	"github.com/paddock/paddock/internal/config"
+	"github.com/paddock/paddock/internal/ledger"
 	"github.com/paddock/paddock/internal/result/table"
 	"github.com/paddock/paddock/internal/ui/oidc"
 	"github.com/paddock/paddock/internal/ui/web"
@@ -59,16 +60,9 @@ type peopleWork func(ctx context.Context, file *config.File, people *app.People,
 
 func (p *program) withPeople(work peopleWork) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		file, err := p.loadConfig()
-		if err != nil {
-			return err
-		}
-		records, err := app.OpenLedger(command.Context(), p.ledgerOptions(file))
-		if err != nil {
-			return err
-		}
-		defer records.Close()
-		return work(command.Context(), file, app.NewPeople(records, directory(file.Server)), args)
+		return p.withLedger(command.Context(), func(file *config.File, records *ledger.Ledger) error {
+			return work(command.Context(), file, app.NewPeople(records, directory(file.Server)), args)
+		})
 	}
 }
 
@@ -80,16 +74,10 @@ func (p *program) listPeople(ctx context.Context, _ *config.File, people *app.Pe
 	if p.flags.format == formatJSON {
 		return p.printJSON(map[string]any{"people": members})
 	}
-	result := &table.Result{Columns: []table.Column{
-		{Name: "name", Type: table.Text},
-		{Name: "role", Type: table.Text},
-		{
-			Name: "sessions",
-			Type: table.Integer,
-		},
-		{Name: "tokens", Type: table.Integer},
-		{Name: "invitations", Type: table.Integer},
-	}}
+	result := table.OfText("name", "role")
+	for _, name := range []string{"sessions", "tokens", "invitations"} {
+		result.Columns = append(result.Columns, table.Column{Name: name, Type: table.Integer})
+	}
 	for _, m := range members {
 		row := []any{m.Name, m.Role, int64(m.Sessions), int64(m.Tokens), int64(m.Invitations)}
 		result.Rows = append(result.Rows, row)
@@ -122,10 +110,8 @@ func (p *program) revoke(ctx context.Context, people *app.People, whom app.Whom)
 	if err != nil {
 		return err
 	}
-	if p.flags.format == formatJSON {
-		return p.printJSON(map[string]int{"revoked": ended})
-	}
-	return p.print("Their sessions, tokens and invitations have ended. To keep them out, also take their role away.\n")
+	const done = "Their sessions, tokens and invitations have ended. To keep them out, also take their role away."
+	return p.printOutcome(done, map[string]int{"revoked": ended})
 }
 
 func (p *program) relink(ctx context.Context, people *app.People, whom app.Whom) error {
@@ -133,10 +119,8 @@ func (p *program) relink(ctx context.Context, people *app.People, whom app.Whom)
 	if err != nil {
 		return err
 	}
-	if p.flags.format == formatJSON {
-		return p.printJSON(map[string]int{"relinked": freed})
-	}
-	return p.print("They are signed out. The next account that signs in with their address has what they kept.\n")
+	const done = "They are signed out. The next account that signs in with their address has what they kept."
+	return p.printOutcome(done, map[string]int{"relinked": freed})
 }
 
 func directory(server config.Server) app.Directory {

@@ -77,6 +77,14 @@ func (p *program) printResult(result *table.Result) error {
 	}
 }
 
+// printOutcome says what a command has done: in words, or under --format json as a value.
+func (p *program) printOutcome(text string, value any) error {
+	if p.flags.format == formatJSON {
+		return p.printJSON(value)
+	}
+	return p.print(text + "\n")
+}
+
 // printExact writes text unchanged to a file or a pipe, and with control characters spelled out to a terminal.
 func (p *program) printExact(text string) error {
 	if p.out.Width > 0 {

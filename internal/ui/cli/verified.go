@@ -40,9 +40,7 @@ func (p *program) listVerified(command *cobra.Command, _ []string) error {
 			p.notice("There are no verified questions. After an answer that is right, run: paddock verified save")
 			return nil
 		}
-		result := &table.Result{Columns: []table.Column{
-			{Name: "number", Type: table.Text}, {Name: "question", Type: table.Text}, {Name: "sql", Type: table.Text},
-		}}
+		result := table.OfText("number", "question", "sql")
 		for _, verified := range all {
 			number := "config"
 			if verified.ID != 0 {
@@ -74,10 +72,8 @@ func (p *program) saveCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if p.flags.format == formatJSON {
-					return p.printJSON(saved)
-				}
-				return p.print(table.Printable(fmt.Sprintf("Saved as number %d: %s\n%s\n", saved.ID, saved.Question, saved.SQL)))
+				text := fmt.Sprintf("Saved as number %d: %s\n%s", saved.ID, saved.Question, saved.SQL)
+				return p.printOutcome(table.Printable(text), saved)
 			})
 		},
 	}

@@ -10,7 +10,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// These change nothing that a client sees. Each saves work that the SDK would cause, by BenchmarkCall.
+// These change nothing that a client sees. Each saves work that the SDK would cause: without them, BenchmarkCall takes
+// a tenth longer for one row, and a quarter longer for 200.
 
 // textResult is a finished call's result. The SDK's own type scans its text again at each level of the JSON.
 type textResult struct {

@@ -105,11 +105,12 @@ func (s Style) Table(result *table.Result) string {
 // Footer says which model answered, with what, and in how long.
 func Footer(answer *assistant.Answer) string {
 	usage := answer.Usage
+	elapsed := fmt.Sprintf("%.1f s", float64(usage.ElapsedMS)/1000)
 	if answer.Verified {
-		return fmt.Sprintf("Verified question · no model called · %.1f s", float64(usage.ElapsedMS)/1000)
+		return "Verified question · no model called · " + elapsed
 	}
 	if usage.Model == "" {
-		return fmt.Sprintf("No model called · %.1f s", float64(usage.ElapsedMS)/1000)
+		return "No model called · " + elapsed
 	}
 	tokens := "tokens not reported"
 	if usage.InputTokens+usage.OutputTokens > 0 {
@@ -119,7 +120,6 @@ func Footer(answer *assistant.Answer) string {
 	if usage.RowsSent {
 		rows = "rows sent"
 	}
-	elapsed := fmt.Sprintf("%.1f s", float64(usage.ElapsedMS)/1000)
 	parts := []string{fmt.Sprintf("%s (%s)", usage.Model, usage.Provider), tokens, rows, elapsed}
 	footer := strings.Join(parts, " · ")
 	if usage.Caveat != "" {

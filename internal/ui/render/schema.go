@@ -66,10 +66,7 @@ func notes(t *schema.Table, column schema.Column) string {
 
 // SchemaRows returns one row for each column, for the formats that are tables.
 func SchemaRows(tables []*schema.Table) *table.Result {
-	result := &table.Result{}
-	for _, name := range []string{"table", "column", "type", "notes"} {
-		result.Columns = append(result.Columns, table.Column{Name: name, Type: table.Text})
-	}
+	result := table.OfText("table", "column", "type", "notes")
 	for _, t := range tables {
 		for _, column := range t.Columns {
 			result.Rows = append(result.Rows, []any{t.ID(), column.Name, column.Type, notes(t, column)})
