@@ -29,6 +29,8 @@ type Use struct {
 	Exact bool
 	// Operand is the column that it is directly compared with, as written there, and Column is that column's bare name.
 	Operand, Column string
+	// Computed means that the column is only a part of what it is compared with, as b is of a + b.
+	Computed bool
 }
 
 // Render returns the condition without comments, with placeholder's text wherever an attribute stood.

@@ -45,6 +45,9 @@ func (t tokens) useAt(at int) Use {
 		if t.is(last-1, ".") && t.isName(last-2) {
 			use.Operand = t[last-2].Text + "." + use.Operand
 		}
+		arithmetic := []string{"+", "-", "*", "/", "%", "|", "&"}
+		use.Computed = t.is(last+1, arithmetic...) || t.is(last-1, arithmetic...) ||
+			t.is(last-1, ".") && t.is(last-3, arithmetic...)
 	}
 	return use
 }

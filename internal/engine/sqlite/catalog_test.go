@@ -224,7 +224,7 @@ func TestErrorsFromHiddenValuesSayNothing(t *testing.T) {
 func TestAnAttributeComparesAsAQuotedLiteral(t *testing.T) {
 	db := create(t, `CREATE TABLE t(id INTEGER PRIMARY KEY, n INT, r REAL, s TEXT);
 		INSERT INTO t SELECT NULL, value, value, value FROM json_each('[0, 1, "01", 1.5, "1x", "x", 9007199254740993, 9007199254740992]')`)
-	for _, filter := range []string{"n = :a", "r = :a", "s = :a", "id > 1 AND n = :a OR s = :a", "+n = :a", "n = :a || '.5'"} {
+	for _, filter := range []string{"n = :a", "r = :a", "s = :a", "id > 1 AND n = :a OR s = :a", "n = :a || '.5'"} {
 		for _, route := range routes {
 			f := open(t, rig(db, route), showing(map[string]fence.TableRule{"t": {Rows: filter}}))
 			for _, value := range []string{"1", "01", " 1 ", "1.0", "1e0", "1.5", "1x", "x", "0x0", "9007199254740993"} {
@@ -234,6 +234,45 @@ func TestAnAttributeComparesAsAQuotedLiteral(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAnAttributeIsANumberBesideOne(t *testing.T) {
+	db := create(t, `CREATE TABLE t(id INTEGER PRIMARY KEY, a INT, b INT, bare, doc TEXT, day DATE);
+		INSERT INTO t VALUES (1, NULL, 7, 7, '{"n": 7, "all": [7]}', '2023-05-01'),
+			(2, 10, 7, '7', '{"n": "7", "all": ["7"]}', '2024-05-01'), (3, 10, 10, 10, '{"n": "07", "all": [10]}', NULL);
+		CREATE VIEW v AS SELECT id, coalesce(a, b) AS level FROM t`)
+	for _, c := range [][3]string{
+		{":n IN (a, b)", "7", "1;2"},
+		{"coalesce(a, b) = :n", "7", "1"},
+		{"coalesce(a, b) <> :n", "7", "2;3"},
+		{"coalesce(a, b) <= :n", "9", "1"},
+		{":n >= b + 0", "9", "1;2"},
+		{"0 + t.b BETWEEN 1 AND :n", "9", "1;2"},
+		{"doc ->> 'n' = :n", "7", "1;2"},
+		{":n IN (SELECT value FROM json_each(doc, '$.all'))", "7", "1;2"},
+		{"EXISTS (SELECT 1 FROM json_each(doc, '$.all') WHERE value = :n)", "7", "1;2"},
+		{"id IN (SELECT id FROM v WHERE level <= :n)", "9", "1"},
+		{":n >= 10 OR id = 1", "9", "1"},
+		{":n >= 10 OR id = 1", "10", "1;2;3"},
+		{":n = CASE WHEN a IS NULL THEN b ELSE a END", "7", "1"},
+		{"doc COLLATE NOCASE <> :n AND NOT :n IS NULL", "7", "1;2;3"},
+		{":n = 7", "7", "1;2;3"},
+		{"date(day) >= :n", "2024", "2"},
+		{"strftime('%Y', day) < :n", "2024", "1"},
+		{"day < :n", "2024-01-01", "1"},
+	} {
+		for _, route := range routes {
+			f := open(t, rig(db, route), showing(map[string]fence.TableRule{"t": {Rows: c[0]}}))
+			got := render(f.Query(t.Context(), fence.Attributes{"n": {c[1]}}, "SELECT id FROM t", fence.Limits{}))
+			if got != c[2] {
+				t.Errorf("%q shows %s", c, got)
+			}
+		}
+	}
+	f := open(t, db.Source(), showing(map[string]fence.TableRule{"t": {Rows: "b <= :n"}}))
+	if _, err := f.Query(t.Context(), fence.Attributes{"n": {"undefined"}}, "SELECT id FROM t", fence.Limits{}); !fault.Is(err, fault.Config) {
+		t.Errorf("a bound that is no number gave %v", err)
 	}
 }
 

@@ -30,29 +30,6 @@ const members = "SELECT value FROM json_each"
 // listTest finds where a list's collation must go. On its values, SQLite would pass it over for an index's.
 var listTest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(NOT\s+)?IN\s*\(\s*` + members) })
 
-func (r *relation) typedCondition(attribute func(fence.Use) string) string {
-	operands := r.operands
-	return r.Filter.Render(func(use fence.Use) string {
-		text, operand := attribute(use), operands[0]
-		operands = operands[1:]
-		if use.List {
-			return members + "(" + text + ")"
-		}
-		number := "CAST(" + text + " AS NUMERIC)"
-		switch operand {
-		case numericAffinity: // the same conversion as the comparison's own, but done once and not for every row
-			text = "CASE WHEN " + number + " = " + text + " THEN " + number + " ELSE " + text + " END"
-		case blobAffinity: // a column with no type converts nothing
-			text = "CASE WHEN typeof(" + use.Operand + ") <> 'text' AND " + number + " = " + text +
-				" THEN " + number + " WHEN typeof(" + use.Operand + ") = 'text' THEN " + text + " END"
-		}
-		if use.Exact {
-			text += " COLLATE BINARY"
-		}
-		return " " + text + " "
-	})
-}
-
 // whereByCall returns the WHERE clause, if any, for a view, where there can be no parameters.
 func (r *relation) whereByCall(function string) string {
 	if r.Filter == nil {
@@ -99,23 +76,6 @@ func (r *relation) readFilter(catalog *schema.Catalog) {
 	for _, use := range r.Filter.Uses {
 		r.operands = append(r.operands, r.operandOf(use, named))
 	}
-}
-
-// operandOf returns blobAffinity if the attribute may meet a column with no type, and numericAffinity if it is sure
-// to meet a number.
-func (r *relation) operandOf(use fence.Use, tables []*schema.Table) affinity {
-	for _, t := range tables {
-		for _, c := range t.Columns {
-			switch kind := affinityOf(c.Type); {
-			case fold(c.Name) != fold(use.Column):
-			case kind == blobAffinity || fold(c.Type) == "any":
-				return blobAffinity
-			case kind.isNumeric() && len(tables) == 1 && slices.Contains(r.pinned, c.Name) && r.root != 0:
-				return numericAffinity
-			}
-		}
-	}
-	return ""
 }
 
 // callsFallible reports whether a condition has a function or an operator that is not known to take any value.

@@ -42,8 +42,8 @@ type relation struct {
 	*storage
 	// filterNames holds every name that the row filter could mention, folded.
 	filterNames map[string]bool
-	// operands says, for each attribute in the filter, what is known of the column that it is compared with.
-	operands []affinity
+	// operands has one entry for each attribute in the filter.
+	operands []operand
 	// pinned holds the filter's columns, if all that it does is equate each with an attribute.
 	pinned []string
 	// mayFail is whether the filter can raise an error on some row.

@@ -35,7 +35,11 @@ func maskedColumn(function string, r *relation, c schema.Column) column {
 }
 
 func (s *source) addSecretFunction(conn *sqlite3.Conn, name string) error {
-	return errors.Join(conn.CreateFunction(name, 1, pure, s.attribute), conn.CreateFunction(name, 3, pure, s.mask))
+	return errors.Join(
+		conn.CreateFunction(name, 1, pure, s.attribute),
+		conn.CreateFunction(name, 3, pure, s.mask),
+		conn.CreateCollation(sizeCollation, compareBySize),
+	)
 }
 
 func (s *source) attribute(ctx sqlite3.Context, arg ...sqlite3.Value) {

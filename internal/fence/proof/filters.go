@@ -22,7 +22,7 @@ func (c *checker) filters(ctx context.Context) {
 		if exposure.Filter != nil {
 			c.Progress("Counting the rows of " + exposure.Source.ID())
 			if c.neverFails(ctx, exposure.Source, c.condition(exposure, c.tenant), fails) {
-				c.showsNoMore(ctx, c.stranger, exposure.Source, c.condition(exposure, c.stranger))
+				c.showsNoMore(ctx, c.stranger, exposure.Source, c.widestCondition(exposure, c.stranger))
 			}
 		}
 	}
@@ -37,10 +37,30 @@ func (c *checker) filters(ctx context.Context) {
 
 // condition returns a row filter with the viewer's attributes written in.
 func (c *checker) condition(exposure *fence.Exposure, viewer fence.Attributes) string {
+	return c.conditionWith(exposure, viewer, c.dialect.QuoteText)
+}
+
+// widestCondition allows for an engine with loose types, where an attribute is a number beside a number.
+func (c *checker) widestCondition(exposure *fence.Exposure, viewer fence.Attributes) string {
+	asText := c.condition(exposure, viewer)
+	if !c.dialect.LooseTypes {
+		return asText
+	}
+	return "(" + asText + ") OR (" + c.conditionWith(exposure, viewer, func(value string) string {
+		if plainNumber().MatchString(value) {
+			return "(" + value + ")"
+		}
+		return c.dialect.QuoteText(value)
+	}) + ")"
+}
+
+var plainNumber = words.Pattern(`^-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?$`)
+
+func (c *checker) conditionWith(exposure *fence.Exposure, viewer fence.Attributes, literal func(string) string) string {
 	return exposure.Condition(c.dialect, func(name string) string {
 		var literals []string
 		for _, value := range viewer[name] {
-			literals = append(literals, c.dialect.QuoteText(value))
+			literals = append(literals, literal(value))
 		}
 		return cmp.Or(strings.Join(literals, ", "), "NULL")
 	})
