@@ -75,6 +75,7 @@ func NamedLikeCredentialIn(table, column string) bool {
 	// The key of a row of "licenses" is a license key.
 	isTheTables := (column == "key" || column == "url" || column == "link") &&
 		NamedLikeCredential(strings.TrimSuffix(table, "s")+" "+column)
+	isTheTables = isTheTables || column == "uuid" && strings.Contains(table, "invit") // it goes in the link
 	isForService := headers().MatchString(column) || serviceSide().MatchString(table+" "+column)
 	return isTheTables || isForService || bearerName().MatchString(column) && accessTable().MatchString(table)
 }

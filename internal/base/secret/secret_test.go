@@ -59,12 +59,13 @@ func TestNamesOfCredentials(t *testing.T) {
 			otp_totp_totpdevice.key account_emailconfirmation.key oauth2_provider_grant.code django_session.session_data
 			sessions.payload oauth_access_tokens.id Verification.value organizationinvitation.guid api_keys.digest
 			licenses.key certificates.key live_streams.key account_join_codes.code share_key confirmation_code
-			invite_link slack_webhook_url webhooks.url tools.custom_headers payment_gateways.config env_vars.value`,
+			invite_link slack_webhook_url webhooks.url tools.custom_headers payment_gateways.config env_vars.value
+			team_invitations.uuid`,
 		false: `id key passenger pass_rate secretary password_changed_at token_count input_tokens has_password is_secret
 			api_key_id sort_key salt_grams token_url boarding_pass postal_code customer_key public_key commit_hash email_digest
 			settings.key commits.hash countries.code sessions.id sessions.title api_keys.name monkeys.code turkeys.value
 			securities.code licenses.code projects.key password_timeout pages.url reports.column_headers widgets.config
-			variables.value`,
+			variables.value teams.uuid`,
 	} {
 		for name := range strings.FieldsSeq(names) {
 			got := NamedLikeCredential(name)

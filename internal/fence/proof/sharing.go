@@ -2,6 +2,7 @@ package proof
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/paddock/paddock/internal/fence"
@@ -18,7 +19,7 @@ type sharing struct {
 
 // shared reports the tables that every viewer sees alike, though they seem to hold tenants' rows. It judges as init
 // does.
-func (c *checker) shared(context.Context) {
+func (c *checker) shared(ctx context.Context) {
 	s := &sharing{c, c.exposures(), draft.NewJudge(c.plan, c.profile)}
 	for _, exposure := range c.plan.Tables {
 		t, filter := exposure.Source, exposure.Filter
@@ -26,7 +27,7 @@ func (c *checker) shared(context.Context) {
 		case draft.DependsOnViewer(filter) || filter.SelectsAll():
 		case filter != nil && len(c.plan.Attributes) == 0:
 		case !fence.IsDerived(t):
-			s.judge(t)
+			s.judge(ctx, t)
 		case c.intent.rules[t].ShowDerived && s.readsTenantsRows(t):
 			c.add(Finding{
 				Check:    Sharing,
@@ -40,18 +41,19 @@ func (c *checker) shared(context.Context) {
 	}
 }
 
-// judge faults a table that init would not have shown whole.
-func (s *sharing) judge(t *schema.Table) {
-	check, what := Drift, s.tenantLink(t)
+// judge reports a table that init would not have shown whole. That is a fault, unless the tenants plainly share it.
+func (s *sharing) judge(ctx context.Context, t *schema.Table) {
+	check, what, isSure := Drift, s.tenantLink(t), true
 	if what == "" && len(s.plan.Attributes) > 0 {
-		check, what = Sharing, s.NotShared(t)
+		check = Sharing
+		what, isSure = s.NotShared(t)
 	}
 	if what == "" {
 		return
 	}
 	s.add(Finding{
 		Check:    check,
-		Fault:    true,
+		Fault:    isSure || !s.isCatalogue(ctx, t),
 		Location: t.ID(),
 		Message: t.ID() + " " + what + ", but no filter says which viewer " +
 			"may see which rows of it. Give it a row filter, hide it, or write `rows: 1 = 1` if that is meant.",
@@ -101,4 +103,27 @@ func (s *sharing) readsTenantsRows(view *schema.Table) bool {
 		}
 	}
 	return false
+}
+
+// isCatalogue reports whether tenants' rows refer to a table, and nothing shows its rows to be divided among them.
+func (s *sharing) isCatalogue(ctx context.Context, parent *schema.Table) bool {
+	isUsed := false
+	for child, key := range s.Referrers(parent) {
+		exposure := s.exposed[child.ID()]
+		if exposure == nil || !draft.DependsOnViewer(exposure.Filter) {
+			continue
+		}
+		table, column, own := s.dialect.QuoteTable(child), s.dialect.Quote(key), s.widestCondition(exposure, s.tenant)
+		others := fmt.Sprintf("%s WHERE %s IS NOT NULL AND CASE WHEN (%s) THEN 0 ELSE 1 END = 1", table, column, own)
+		alsoOwn := fmt.Sprintf(" AND %s IN (SELECT %[1]s FROM %s WHERE (%s))", column, table, own)
+		// A filter that cannot be run has been reported already.
+		theirs, _ := s.count(ctx, s.survey.Fence, nil, others)
+		both, err := s.count(ctx, s.survey.Fence, nil, others+alsoOwn)
+		mine, _ := s.count(ctx, s.survey.Fence, nil, table+" WHERE ("+own+")")
+		if err == nil && mine > 0 && theirs > 0 && both == 0 {
+			return false
+		}
+		isUsed = true
+	}
+	return isUsed
 }

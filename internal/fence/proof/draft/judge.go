@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -50,14 +51,26 @@ func (j *Judge) TenantColumn(table *schema.Table) string {
 	return ""
 }
 
-// NotShared says why tenants may not all read a table, as a phrase that follows its name, or returns "".
-func (j *Judge) NotShared(table *schema.Table) string {
+// NotShared says why tenants may not all read a table, as a phrase that follows its name, or returns "". It is not sure
+// of a table that has nothing private, which may be a catalogue of products.
+func (j *Judge) NotShared(table *schema.Table) (reason string, sure bool) {
 	switch {
 	case slices.ContainsFunc(j.to[table], func(k key) bool { return j.tenancy[strings.ToLower(k.columns[0])] != "" }):
-		return "lists the tenants themselves"
+		return "lists the tenants themselves", true
 	case j.common[table]:
-		return ""
+		return "", true
 	default:
-		return j.profile(table).nature()
+		return j.profile(table).nature(), j.profile(table).private() != ""
+	}
+}
+
+// Referrers yields each table that refers to this one, with the first column of its key.
+func (j *Judge) Referrers(table *schema.Table) iter.Seq2[*schema.Table, string] {
+	return func(yield func(*schema.Table, string) bool) {
+		for _, k := range j.to[table] {
+			if !yield(k.child, k.columns[0]) {
+				return
+			}
+		}
 	}
 }

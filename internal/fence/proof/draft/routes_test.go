@@ -255,3 +255,15 @@ func TestProfilesStandInForAccountsThatTheLoginCannotRead(t *testing.T) {
 		t.Error("the login can read the accounts, so this shows nothing")
 	}
 }
+
+func TestACatalogueThatTenantsShareIsOnlyNoted(t *testing.T) {
+	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
+		CREATE TABLE products (id integer PRIMARY KEY, name text); CREATE TABLE depots (id integer PRIMARY KEY, name text);
+		CREATE TABLE sales (org_id integer, product_id integer, depot_id integer);
+		INSERT INTO products VALUES (1, 'pen'); INSERT INTO depots VALUES (1, 'north'), (2, 'south');
+		INSERT INTO sales VALUES (1, 1, 1), (2, 1, 2)`)})
+	if notes := d.unfiltered("products").findings(false); !slices.Contains(notes, "sharing products") {
+		t.Errorf("the notes are %q", notes)
+	}
+	d.unfiltered("depots").expectFault("sharing depots")
+}
