@@ -66,8 +66,8 @@ func (r *resolution) moves(table *schema.Table, name string) bool {
 
 // readsMoved reports whether a view would be on another clock than its tables if it were read as it is.
 func (r *resolution) readsMoved(lineage *schema.Lineage) bool {
-	return !lineage.Unknown && slices.ContainsFunc(lineage.Reads, func(ref schema.Ref) bool {
+	return r.policy.Zone != nil && !lineage.Unknown && slices.ContainsFunc(lineage.Reads, func(ref schema.Ref) bool {
 		shown := r.shown[ref.Table]
-		return shown != nil && (shown.expanded && r.policy.Times == TimesUTC || r.moves(r.byID[ref.Table], ref.Column))
+		return shown != nil && (shown.expanded || r.moves(r.byID[ref.Table], ref.Column))
 	})
 }

@@ -50,8 +50,9 @@ func TestATimeZoneWithAndWithoutItsTables(t *testing.T) {
 	}
 	onEach(t, func(t *testing.T, server *mytest.Server) {
 		db := server.Database(t, `SET time_zone = '+00:00'; CREATE TABLE t (id INT PRIMARY KEY, tenant INT, at TIMESTAMP NULL, plain DATETIME);
-			INSERT INTO t VALUES (1, 1, '2024-01-31 22:30:00', '2024-01-31 22:30:00'), (2, 1, '2024-06-30 22:30:00', NULL), (3, 1, NULL, NULL)`)
-		policy := fence.Policy{Tables: map[string]fence.TableRule{"t": {Rows: "tenant = :tenant"}}}
+			INSERT INTO t VALUES (1, 1, '2024-01-31 22:30:00', '2024-01-31 22:30:00'), (2, 1, '2024-06-30 22:30:00', NULL), (3, 1, NULL, NULL);
+			CREATE VIEW days AS SELECT id, at, hour(at) AS h FROM t; CREATE VIEW hours AS SELECT id, h FROM days`)
+		policy := fence.Policy{ShowUnlisted: true, Tables: map[string]fence.TableRule{"t": {Rows: "tenant = :tenant"}}}
 		inZone := func(zone *time.Location) *fence.Fence {
 			policy.Zone = zone
 			f, err := fence.Open(t.Context(), Source(db.DSN(), ""), policy)
@@ -67,6 +68,10 @@ func TestATimeZoneWithAndWithoutItsTables(t *testing.T) {
 		expectRows(t, f, "SELECT id FROM t WHERE at < '2024-02-01'", "1")
 		expectRows(t, f, "SELECT unix_timestamp(at), from_unixtime(unix_timestamp(at), '%H') FROM t WHERE id < 3 ORDER BY id", "1706740200,23;1719786600,00")
 		expectRows(t, f, "SELECT unix_timestamp(now()) = unix_timestamp(), curdate() = date(now())", "1,1")
+		const views = "SELECT at, hours.h FROM days JOIN hours USING (id) WHERE id < 3 ORDER BY id"
+		expectRows(t, f, views, "2024-01-31T23:30:00,23;2024-07-01T00:30:00,0")
+		policy.Tables = nil
+		expectRows(t, inZone(berlin), views, "2024-01-31T23:30:00,23;2024-07-01T00:30:00,0")
 
 		// Only the server knows this zone's true offset, so the result shows whose was used.
 		db.Exec(t, `INSERT INTO mysql.time_zone VALUES (1, 'N'); INSERT INTO mysql.time_zone_name VALUES ('Test/Loaded', 1);

@@ -105,6 +105,11 @@ const expanded = "`#view`"
 // maxViewDepth is far above what people write.
 const maxViewDepth = 16
 
+// expands spares a view with nothing hidden the copy, where the server tells the time rightly by itself.
+func (p *printer) expands(e *exposure) bool {
+	return e.Definition != "" && (e.Fenced || p.rewriter.clock != nil || p.rewriter.movesTimes)
+}
+
 // expand prints a WITH that holds a view's definition, confined like any query.
 func (p *printer) expand(e *exposure) {
 	c := p.rewriter.of(e.Source)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/lex"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
@@ -42,6 +43,7 @@ func (c *catalogue) trace(view *schema.Table, definition string) *schema.Lineage
 	if !callsQuotedName(definition) {
 		lineage.Definition = definition
 	}
+	tellsTime := zonedFunction().MatchString(definition)
 	for _, s := range p.sources {
 		if s.table == nil {
 			continue
@@ -50,11 +52,16 @@ func (c *catalogue) trace(view *schema.Table, definition string) *schema.Lineage
 		for _, column := range s.table.Columns {
 			if s.starred || s.mentioned[strings.ToLower(column.Name)] {
 				lineage.Reads = append(lineage.Reads, schema.Ref{Table: s.table.ID(), Column: column.Name})
+				tellsTime = tellsTime || strings.HasPrefix(column.Type, "timestamp")
 			}
 		}
 	}
+	lineage.TellsTime = tellsTime && !lineage.Unknown
 	return lineage
 }
+
+// zonedFunction matches the calls whose results an emulated zone would get wrong in another season than the present.
+var zonedFunction = words.Pattern(`(?i)\b(?:from_unixtime|unix_timestamp)\(`)
 
 // namesUnseenColumn reports whether the definition names a column of a table that the catalogue does not list for it,
 // as when the login has been granted only some columns.

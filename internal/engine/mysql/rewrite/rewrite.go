@@ -112,14 +112,17 @@ type Rewriter struct {
 	functions map[string]string
 	// clock is set where a time zone is emulated.
 	clock *clock
+	// movesTimes is set where times are stored in UTC.
+	movesTimes bool
 }
 
 // New compiles the plan's row filters. storedFunctions are the lower-case names of the default schema's functions.
 func New(server Server, plan *fence.Plan, storedFunctions map[string]bool) (*Rewriter, error) {
 	r := &Rewriter{
-		catalogue: newCatalogue(server, plan.Source),
-		exposures: make(map[*schema.Table]*exposure, len(plan.Tables)),
-		functions: map[string]string{},
+		catalogue:  newCatalogue(server, plan.Source),
+		exposures:  make(map[*schema.Table]*exposure, len(plan.Tables)),
+		functions:  map[string]string{},
+		movesTimes: plan.Times == fence.TimesUTC,
 	}
 	r.storedFunctions = storedFunctions
 	for _, name := range plan.Functions {

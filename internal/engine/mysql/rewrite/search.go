@@ -78,7 +78,7 @@ func (p *printer) checkSearches() {
 		for _, s := range candidates {
 			switch {
 			case s.exposure == nil:
-			case s.exposure.guarded || s.exposure.Definition != "":
+			case s.exposure.guarded || p.expands(s.exposure):
 				p.refuse("MATCH ... AGAINST is refused on this table; search with LIKE or REGEXP")
 			case s.exposure.Fenced && s.starred && slices.Equal(candidates, []*source{s}):
 				p.refuse("MATCH ... AGAINST is refused beside * on this table; list the columns")

@@ -48,7 +48,7 @@ func (p *printer) visiblePart(s *source) {
 	p.result.Computes = p.result.Computes || e.Source.View
 	p.result.Recursive = p.result.Recursive || slices.ContainsFunc(e.relies, func(t *schema.Table) bool { return factsOf(t).recursive })
 	p.write("(")
-	if e.Definition != "" {
+	if p.expands(e) {
 		p.expand(e)
 	}
 	p.write("SELECT ")
@@ -82,7 +82,7 @@ func (p *printer) visiblePart(s *source) {
 }
 
 func (p *printer) storedTable(s *source) {
-	if s.exposure.Definition != "" {
+	if p.expands(s.exposure) {
 		p.write(expanded, " AS ", quote(s.table.Name))
 		return
 	}
@@ -180,6 +180,8 @@ func (p *printer) value(s *source, column *schema.Column) {
 	switch mask := s.exposure.Masks[column.Name]; {
 	case mask != "":
 		p.masked(mask, s.table.Column(column.Name))
+	case p.expands(s.exposure) && strings.HasPrefix(column.Type, "timestamp"):
+		p.write(quote(column.Name)) // its tables have put it on the clock
 	case s.exposure.Moves(column.Name) && !p.asStored:
 		p.fromUTC(quote(column.Name))
 	default:
