@@ -101,6 +101,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		}
 		// Which tables and columns exist must then not depend on the data.
 		settings.Policy.HideFromData = settings.SendRows == egress.Sealed
+		settings.Policy.SendsNoRows = settings.SendRows == egress.Never
 		settings.Policy.Zone = options.Location
 		a.connections[name] = &connection{Connection: settings, name: name, options: fencing, opening: make(chan struct{}, 1)}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -35,7 +36,7 @@ func parseYAML(path string, content []byte) (*yaml.Node, error) {
 		}
 		return nil, fault.New(fault.Config, "%s is not valid YAML: %s; %s", path, problem, next)
 	}
-	return document.Content[0], checkSpaces(path, document.Content[0])
+	return document.Content[0], checkText(path, content, document.Content[0])
 }
 
 // odd are the characters that look like a space, or like nothing, and that YAML takes for part of a word.
@@ -46,6 +47,7 @@ var (
 	// oddInValue allows one between the words of a sentence, and oddInLine looks where YAML needs a plain space.
 	oddInValue = regexp.MustCompile(`^` + odd + `|` + odd + `(#|$)`)
 	oddInLine  = regexp.MustCompile(`^([ -]*|[^#"']*[:,\[{] *)` + odd + `|^[^#"']*` + odd + `\s*([:,\]}#]|$)`)
+	sqlComment = regexp.MustCompile(`'[^']*'|(--.*)`)
 	codeFence  = regexp.MustCompile("^\uFEFF? {0,3}(```|~~~)")
 )
 
@@ -63,17 +65,26 @@ func pastedFault(path string, content []byte) error {
 	return nil
 }
 
-// checkSpaces fails for an odd space that would silently become part of a name, a path or a row filter.
-func checkSpaces(path string, node *yaml.Node) error {
+// checkText fails for an odd space that would silently become part of a name, a path or a row filter, and for an SQL
+// comment that is longer than it was written, as it would silently take in the lines that YAML has joined to it.
+func checkText(path string, content []byte, node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode && node.Style == 0 && oddInValue.MatchString(node.Value) {
 		return oddSpaceAt(path, node.Line)
 	}
+	isJoined := func(found []string) bool { return !bytes.Contains(content, []byte(found[1])) }
 	for i, child := range node.Content {
-		isFilter := node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == "rows"
-		if sql, _, _ := strings.Cut(child.Value, "'"); isFilter && oddSpace.MatchString(sql) {
+		key, value := node.Content[i-i%2].Value, resolved(child)
+		comments := sqlComment.FindAllStringSubmatch(value.Value, -1)
+		unquoted, _, _ := strings.Cut(value.Value, "'")
+		switch {
+		case node.Kind != yaml.MappingNode || !slices.Contains([]string{"rows", "sql", "where", "measure"}, key):
+		case key == "rows" && oddSpace.MatchString(unquoted):
 			return oddSpaceAt(path, child.Line)
+		case value.Style != yaml.LiteralStyle && slices.ContainsFunc(comments, isJoined):
+			return fault.New(fault.Config, "%s, line %d: YAML joins the lines of this SQL, so its -- comment would "+
+				"take in those that follow; write `%s: |`, with the SQL indented below it", path, child.Line, key)
 		}
-		if err := checkSpaces(path, child); err != nil {
+		if err := checkText(path, content, child); err != nil {
 			return err
 		}
 	}

@@ -19,6 +19,10 @@ func TestWhatPastingLeavesIsNamed(t *testing.T) {
 		{"shop.db", "shop.db\u00a0# ours", "line 4: there is a no-break space"},
 		{", ssn", ",\u202fssn", "line 8: there is a no-break space"},
 		{"= :", "=\u00a0:", "line 9: there is a no-break space"},
+		{" AND", " -- ours\n            AND", "line 9: YAML joins the lines"},
+		{"tenant = :tenant AND", ">\n            tenant = :tenant -- ours\n            AND", "line 9: YAML joins the lines"},
+		{"tenant = :tenant AND", "|\n            tenant = :tenant -- ours\n            AND", ""},
+		{"'A B'", "'A--B'\n            AND true -- it's ours", ""},
 		{"A B", "A\u00a0B", ""},
 		{"shop.db", "my\u00a0shop.db # 10\u00a0GB", ""},
 	} {

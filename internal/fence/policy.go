@@ -23,6 +23,8 @@ type Policy struct {
 	HideCredentials bool
 	// HideFromData also hides each table and column that was found by looking at the data, unless Tables lists it.
 	HideFromData bool
+	// SendsNoRows refuses a file whose first row may be data, since that would reach a model as the columns' names.
+	SendsNoRows bool
 	// Functions are allowed besides the engine's own list of pure functions. The operator vouches for them.
 	Functions []string
 	// Zone is the time zone in which statements tell the time. With nil they keep the database's own.

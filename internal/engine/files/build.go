@@ -261,7 +261,9 @@ func (b *builder) Note(note tabular.Note) {
 
 func (b *builder) Tell(text string) { b.table.Told = append(b.table.Told, text) }
 
-func (b *builder) Unfenceable(reason string) { b.table.Unfenceable = reason }
+func (b *builder) Unfenceable(reason string) {
+	b.table.Unfenceable = cmp.Or(b.table.Unfenceable, reason)
+}
 
 func (b *builder) Mark(remark tabular.Remark, values []any) error {
 	if !slices.Contains(b.table.Remarks, remark) {

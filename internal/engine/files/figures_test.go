@@ -68,6 +68,7 @@ func TestArithmeticNeverTakesTheFirstDigitsOfAText(t *testing.T) {
 		figure{"renamed", pending, "WITH c(x) AS (SELECT v FROM t) SELECT sum(x), max(x) FROM c", "5100.5,3000", "words"},
 		figure{"rupees", amounts("Rs. 1,234.50", "Rs. 100"), "", "1334.5", "Rs."},
 		figure{"a scale", amounts("1.2K", "3K"), "", refusesV, ""},
+		figure{"a scale in words", amounts("1.2 万", "3 万"), "", refusesV, ""},
 		figure{"some with a scale", amounts("900", "800", "1.2K"), "SELECT max(v) FROM t", refusesV, ""},
 		figure{"a unit", amounts("1,200 kg", "50 kg"), "", "1250", "kg"},
 		figure{"two units", amounts("1,200 kg", "50 g"), "", refusesV, ""},
@@ -93,16 +94,18 @@ func TestRowsThatSummariseOthersAreLeftOut(t *testing.T) {
 		figure{"in German", "k;v\nMiete;1.200,50\nKaffee;80\nZwischensumme;1.280,50\nReise;500\nSumme;1.780,50\n", "", "1780.5", out},
 		figure{"several", "k,v\na,10\nb,20\nc,60\nTotal,90\nAverage,30\nMax,60\nCount,3\n", "", "90", out},
 		figure{"statistics alone", "k,v\na,10\nb,20\nc,60\nMin,10\nMax,60\n", "", "90", out},
-		figure{"a man called Max", "k,v\nAnn,10\nBo,20\nMax,20\nTotal,50\n", "", "50", "look like totals are counted"},
+		figure{"a man called Max", "k,v\nAnn,10\nBo,20\nMax,20\nTotal,50\n", "", "50", "look like totals"},
 		figure{"products", "k,v\nCase,10\n14 Pro Max,20\n15 Pro Max,25\nTotal,55\n", "", "55", "(1 row"},
-		figure{"a shop", "id,k,v\n1,a,10\n2,b,20\n3,Total Wine,7\n4,c,1\n", "", "38", "look like totals are counted"},
+		figure{"a shop", "id,k,v\n1,a,10\n2,b,20\n3,Total Wine,7\n4,c,1\n", "", "38", "look like totals"},
 		figure{"a channel", "k,year,v\nTV,2024,2\nRadio,2024,5\nSocial Media,2024,3\nWeb,2024,1\n", "", "11", ""},
 		figure{"with no label", "k,v\nRent,1200\nCoffee,80\n,1280\nTravel,500\nFood,45\n,545\n", "", "1825", out},
 		figure{"above each group", "k,v\nNorth total,30\na,10\nb,20\nSouth total,12\nc,5\nd,7\n", "", "42", out},
-		figure{"a firm", "k,v\nBP,10\nTotal,70\nShell,20\n", "", "100", "look like totals are counted"},
+		figure{"a firm", "k,v\nBP,10\nTotal,70\nShell,20\n", "", "100", "look like totals"},
 		figure{"a closing balance", "day,k,v\n2024-01-01,Opening balance,1000\n2024-01-03,Rent,-650\n2024-01-05,Pay,2101\n" +
-			"2024-01-31,Closing balance,2451\n", "", "2451", out},
+			"2024-01-31,Closing balance,2451\n", "", "1451", "closing balance are left out"},
 		figure{"groups named once", "k,m,v\nNorth,a,12\n,b,8\nSouth,c,31\n,d,4\n", "SELECT sum(v) FROM t WHERE k = 'North'", "12", "too low"},
+		figure{"all of them", "k,v\nRent,1200\nCoffee,80\nTravel,500\nAll,1780\n", "", "1780", out},
+		figure{"a mean, in short", "k,v\nRent,1200\nCoffee,80\nTravel,500\nAvg.,593\n", "", "1780", out},
 		figure{"by chance", "k,v\na,10\nb,20\nc,30\n", "", "60", ""},
 	)
 }
@@ -118,9 +121,32 @@ func TestWhatExportsAddToTheirRows(t *testing.T) {
 		figure{"psql", " k | v\n---+---\n a | 10\n b | 25\n(2 rows)\n", count, "2,35", "dashes"},
 		figure{"a balance", "day,v\n2024-01-03,650\n2024-01-05,21\nKontostand,3454\n", "", "4125", keyless},
 		figure{"carried over", "day,k,v\n2024-01-02,a,110\n2024-01-03,b,20\n,Übertrag,500\n2024-01-04,c,9\n", "", "639", keyless},
-		figure{"a total among rates", "k,v,m,n\na,1200,65,45\nb,300,35,1\n,1500,59,40\n", "", "3000", keyless},
+		figure{"a total among rates", "k,v,m,n\na,1200,65,45\nb,300,35,1\n,1500,59,40\n", "", "1500", "only sum"},
+		figure{"a last row with no key", "k,v,m,n\na,1200,65,45\nb,300,35,1\n,1400,59,40\n", "", "2900", keyless},
+		figure{"a campaign's totals", "k,v\nBrand,45\nOther,210\nTotal: Account,270\nTotal: Display,15\n", count, "2,255", "only sum"},
+		figure{"a heading", "day,k,v\n2024-01-02,a,110\n2024-01-03,b,20\nFebruary,,\n2024-02-04,c,9\n", count, "4,139", keyless},
 		figure{"counts of groups", "k,v\na,10\na,25\na Count,2\nGrand Count,2\n", "", "39", "look like totals"},
 		figure{"rounded codes", amounts("4.00638E+12", "4.00638E+12"), "SELECT count(DISTINCT v) FROM t", "1", "rounded"},
+	)
+}
+
+func TestOnlyAStatementsEntriesAreCounted(t *testing.T) {
+	const head, entries = "day,k,v\n", "2024-01-03,Coffee,-4.5\n2024-01-05,Pay,2000\n2024-01-09,Rent,-800\n"
+	const count, right, out = "SELECT count(*), sum(v) FROM t", "3,1195.5", "closing balance are left out"
+	records := strings.ReplaceAll(entries, "2024", "D,2024")
+	checkFigures(t,
+		figure{"in the date's place", head + "Opening balance,,1000\n" + entries + "Closing balance,,2195.5\n", count, right, out},
+		figure{"newest first", head + "2024-01-31,Endsaldo,2195.5\n" + entries + "2024-01-01,Anfangssaldo,1000\n", count, right, out},
+		figure{"no opening", head + entries + "2024-01-31,Ending balance as of 01/31/2024,2195.5\n", count, right, out},
+		figure{"a ledger's first entry", head + "2024-01-01,Opening balance,1000\n" + entries, count, "4,2195.5", "or balances"},
+		figure{"balances alone", head + "2024-01-01,Closing balance,950\n2024-01-02,Closing balance,950\n", count, "2,1900", "or balances"},
+		figure{"a shop", head + entries + "2024-01-31,New Balance,-90\n", count, "4,1105.5", ""},
+		figure{"totals of some", head + entries + "Total debits,,-804.5\nTotal credits,,2000\n", count, right, "only sum"},
+		figure{"a sale of all that was bought", head + "2024-01-03,Buy,2.699055\n2024-02-03,Buy,2.594594\n2024-03-03,Buy,2.601457\n" +
+			"2024-04-30,Sell,7.895106\n", "SELECT count(*) FROM t", "4", "look like totals"},
+		figure{"typed records", "H,20240131,ACME\n" + records + "T,3,,1195.5\n", "SELECT count(*), sum(d) FROM t", right, "trailer records"},
+		figure{"with names", "H," + head + records + "T,3\n", count, right, "trailer records"},
+		figure{"with no header record", "k,day,m,v\n" + records + "T,2024-01-31,Savings,-90\n", count, "4,1105.5", ""},
 	)
 }
 
@@ -137,6 +163,9 @@ func TestCodesAndDates(t *testing.T) {
 		figure{"days of no year", amounts("Feb 14", "Apr 13"), earliest, refusesV, ""},
 		figure{"an unknown language", amounts("1 Ocak 2024", "3 Aralık 2023"), earliest, refusesV, ""},
 		figure{"an era's", amounts("令和6年2月1日", "令和6年10月1日"), earliest, refusesV, ""},
+		figure{"days of one digit", amounts("15.1.24", "6.2.24"), earliest, refusesV, ""},
+		figure{"Oracle's", amounts("15-JAN-24 09.30.00 AM", "06-FEB-24 09.30.00 PM"), earliest, refusesV, ""},
+		figure{"months in digits", amounts("02-2024", "11-2023"), earliest, "2023-11-01", "first day"},
 		figure{"weeks", amounts("W9 2024", "W10 2024"), earliest, refusesV, ""},
 		figure{"telephones", amounts("(415) 555-1234", "(212) 555-0100"), earliest, "(212) 555-0100", ""},
 		figure{"months", amounts("Feb-24", "Apr-24", "Dec-23"), earliest, "2023-12-01", "first day"},
@@ -144,7 +173,7 @@ func TestCodesAndDates(t *testing.T) {
 }
 
 func TestWhereATableStartsAndEnds(t *testing.T) {
-	const table = "k,v\na,1\nb,2\n"
+	const table, both = "k,v\na,1\nb,2\n", "SELECT sum(v), (SELECT goal FROM t_2) FROM t"
 	checkFigures(t,
 		figure{"a bank's", "Account,12345\nPeriod,January\n\n" + table, "", "3", "start at line 4"},
 		figure{"a wider table", "Account,12345\nPeriod,January\n\nday,k,v\n2024-01-01,a,1\n", "", "1", "start at line 4"},
@@ -153,7 +182,12 @@ func TestWhereATableStartsAndEnds(t *testing.T) {
 		figure{"one column", "v\n1234,5\n10,25\n", "", "1244.75", ""},
 		figure{"cut short", "k,m,v\na,x,1\nb,y", "", "error: cut short", ""},
 		figure{"cut in its first field", "k,m,v\na,x,1\nb", "", "error: cut short", ""},
-		figure{"two tables", table + "\nTargets\nk,goal\na,300\n", "SELECT sum(v), (SELECT goal FROM t_2) FROM t", "3,300", "another table"},
+		figure{"one name the same", table + "\nk,goal\na,300\n", both, "3,300", "another table"},
+		figure{"and no gap", table + "k,goal\na,300\n", both, "3,300", "another table"},
+		figure{"the years again", "Sales,2023,2024\na,1,2\n\nTargets,2023,2024\na,300,400\n", `SELECT sum("2023") FROM t`, "1", "another table"},
+		figure{"years in groups", ",Budget,,Actual,\nk,2023,2024,2023,2024\na,1,10,2,20\n", "SELECT sum(Actual_2024) FROM t", "20", "start at line 2"},
+		figure{"a column's name as a value", "k,v\na,1\nk,2\nv,\n", "SELECT count(*) FROM t", "3", ""},
+		figure{"two tables", table + "\nTargets\nk,goal\na,300\n", both, "3,300", "another table"},
 	)
 }
 

@@ -132,7 +132,7 @@ func (g *guard) foldCollated(sides ...ast.Expr) {
 }
 
 func (g *guard) foldLike(pattern, text ast.Expr) {
-	if literal, ok := pattern.(*ast.Literal); !ok || !isASCII(literal.Value) {
+	if literal, ok := pattern.(*ast.Literal); !ok || len(literal.Value) > utf8.RuneCountInString(literal.Value) {
 		g.wraps[pattern], g.wraps[text] = folded, folded
 	}
 }
@@ -242,8 +242,6 @@ func castsToNumber(cast *ast.CastExpr) bool {
 }
 
 var textType = regexp.MustCompile(`(?i)char|clob|text|blob`)
-
-func isASCII(text string) bool { return len(text) == utf8.RuneCountInString(text) }
 
 func (g *guard) text(node ast.Node) string { return g.sql[node.Pos():node.End()] }
 

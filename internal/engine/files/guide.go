@@ -44,6 +44,7 @@ func (g guide) rule(table string) tabular.Rule {
 		rule.Hidden, rule.Masks[strings.ToLower(name)] = append(rule.Hidden, name), own.Mask[name]
 	}
 	if own.Columns == nil && (listed || rule.Unruled) {
+		rule.SendsNoRows = g.SendsNoRows || g.HideFromData
 		rule.HidesUnnamed = func(c tabular.Column) bool {
 			column := schema.Column{Name: c.Name, Type: string(c.Type), TypeFromData: c.TypeFromData}
 			return g.HideFromData && c.FromData || fence.NamedLikeCopy(own, c.Name) ||
@@ -71,8 +72,8 @@ func (g guide) needs(table string) bool {
 
 // pinnedBy returns the columns that a row filter requires to equal an attribute or a constant.
 func pinnedBy(condition string) (names []string) {
-	parsed, err := parser.ParseString("SELECT " + condition)
-	if err != nil || len(parsed) != 1 {
+	parsed, err := parser.ParseExpr(condition)
+	if err != nil {
 		return nil
 	}
 	pin := func(column, value ast.Expr) {
@@ -81,21 +82,14 @@ func pinnedBy(condition string) (names []string) {
 			names = append(names, nameOf(column))
 		}
 	}
-	ast.Walk(parsed[0], func(node ast.Node) bool {
-		whole, isCondition := node.(*ast.ResultColumn)
-		if !isCondition {
-			return true
+	for _, term := range read.Conjuncts(parsed) {
+		if equal, ok := read.Bare(term).(*ast.BinaryExpr); ok && equal.Op == ast.OpEq {
+			pin(equal.X, equal.Y)
+			pin(equal.Y, equal.X)
+		} else if is, ok := read.Bare(term).(*ast.IsExpr); ok && !is.Not && !is.Distinct {
+			pin(is.X, is.Y)
 		}
-		for _, term := range read.Conjuncts(whole.Expr) {
-			if equal, ok := read.Bare(term).(*ast.BinaryExpr); ok && equal.Op == ast.OpEq {
-				pin(equal.X, equal.Y)
-				pin(equal.Y, equal.X)
-			} else if is, ok := read.Bare(term).(*ast.IsExpr); ok && !is.Not && !is.Distinct {
-				pin(is.X, is.Y)
-			}
-		}
-		return false
-	})
+	}
 	return names
 }
 

@@ -110,7 +110,7 @@ func (r *replica) countMarks(
 	}
 	defer conn.Close()
 	conn.SetInterrupt(ctx)
-	var attributes []any
+	var attributes []string
 	condition := exposure.Filter.Render(func(use fence.Use) string {
 		var placeholders []string
 		for _, value := range statement.Attribute(use.Attribute) {
@@ -130,7 +130,7 @@ func (r *replica) countMarks(
 	}
 	defer stmt.Close()
 	for i := 0; i < len(attributes) && err == nil; i++ {
-		err = bind(stmt, i+1, attributes[i])
+		err = stmt.BindText(i+1, attributes[i])
 	}
 	for err == nil && stmt.Step() {
 		notes = append(notes, tabular.Note{Remark: remarks[stmt.ColumnInt(0)], Count: stmt.ColumnInt(1)})
@@ -141,19 +141,4 @@ func (r *replica) countMarks(
 	// The remarks were numbered as they were met, in hidden rows too.
 	slices.SortFunc(notes, func(a, b tabular.Note) int { return strings.Compare(a.Column+a.Text, b.Column+b.Text) })
 	return notes, stmt.Err()
-}
-
-func bind(stmt *sqlite3.Stmt, at int, value any) error {
-	switch value := value.(type) {
-	case int64:
-		return stmt.BindInt64(at, value)
-	case float64:
-		return stmt.BindFloat(at, value)
-	case string:
-		return stmt.BindText(at, value)
-	case []byte:
-		return stmt.BindBlob(at, value)
-	default:
-		return stmt.BindNull(at)
-	}
 }

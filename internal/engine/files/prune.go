@@ -3,6 +3,7 @@ package files
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -47,12 +48,10 @@ func (s *store) removeOutdated(stamp string) {
 
 // isOutdated reports whether some file that it holds has changed or gone.
 func (r *replica) isOutdated() bool {
-	for _, f := range r.Files {
-		if now, _ := measure(f.Source); now.stamp != f.Stamp {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.Files, func(f *copiedFile) bool {
+		now, _ := measure(f.Source)
+		return now.stamp != f.Stamp
+	})
 }
 
 // noteUse marks a replica as used, and now and then clears the whole cache of what is not.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -39,6 +40,23 @@ func TestSealedSendsOnlyTheSchemaThatIsSpelledOut(t *testing.T) {
 	}
 	if sent := requests(egress.Never, numbers, `{"x":1,"y":2}`); !strings.Contains(sent, "t(v integer, given date(TEXT))") {
 		t.Errorf("under never the types are sent:\n%s", sent)
+	}
+}
+
+func TestAFirstRowThatMayBeDataReachesNoModelUnderNever(t *testing.T) {
+	f := newFolder(t, "t.csv", "Ann Lee,Oslo\nBo,Rome\n")
+	for mode, wantsSent := range map[egress.Mode]bool{egress.Always: true, egress.Never: false} {
+		server := modeltest.Start(t, modeltest.Say("Done."))
+		opened := apptest.Open(t, app.Options{
+			Model: server.Model(""), SendRows: mode, Connections: map[string]app.Connection{"f": {Source: Source(f.dir, f.Options), Policy: showAll}},
+		})
+		session, err := opened.Session(t.Context(), app.Caller{})
+		if err == nil {
+			_, err = session.Ask(t.Context(), app.Question{Text: "who is there?"})
+		}
+		if (len(server.Requests()) > 0) != wantsSent || !wantsSent && !strings.Contains(fmt.Sprint(err), "header=1") {
+			t.Errorf("%s: %d requests, and %v", mode, len(server.Requests()), err)
+		}
 	}
 }
 

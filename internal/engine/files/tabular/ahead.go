@@ -17,9 +17,7 @@ func (b *rowBatch) add(r row) (isFull bool) {
 	b.typed = append(b.typed, r.Typed...)
 	r.Typed = b.typed[start:]
 	b.rows = append(b.rows, r)
-	for _, c := range r.Cells {
-		b.bytes += len(c.Text)
-	}
+	b.bytes += r.size()
 	return len(b.cells)+len(b.rows) >= mostCells || b.bytes >= mostBytes
 }
 

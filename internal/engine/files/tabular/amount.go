@@ -92,22 +92,17 @@ func (s *summaries) read(r row) []amount {
 			n.plain[point] = strconv.Itoa(int(3600*toFloat(text[:hours]) + clock.since.Seconds()))
 		}
 		if n.isNumber() {
-			next.values[i].set(cmp.Or(n.plain[point], n.plain[comma]), cmp.Or(n.plain[comma], n.plain[point]))
+			next.values[i].set(n)
 		}
 	}
 	return next.values
 }
 
-func (a *amount) set(byPoint, byComma string) {
+func (a *amount) set(n numeral) {
 	a.count = 1
-	a.by[point], a.rounding[point] = measure(byPoint)
-	a.by[comma], a.rounding[comma] = a.by[point], a.rounding[point]
-	if byComma != byPoint {
-		a.by[comma], a.rounding[comma] = measure(byComma)
+	for mark := range n.plain {
+		plain := cmp.Or(n.plain[mark], n.plain[1-mark])
+		_, decimals, _ := strings.Cut(plain, ".")
+		a.by[mark], a.rounding[mark] = toFloat(plain), math.Pow10(-len(decimals))/2
 	}
-}
-
-func measure(plain string) (value, rounding float64) {
-	_, decimals, _ := strings.Cut(plain, ".")
-	return toFloat(plain), math.Pow10(-len(decimals)) / 2
 }

@@ -48,7 +48,7 @@ func (s *sheet) convert(c *column, value cell) reading {
 		if clock.plain && c.TypeFromData {
 			layout = "15:04"
 		}
-		return reading{value: time.Time{}.Add(clock.since).Format(layout), unfit: !ok || clock.zoned}
+		return reading{value: time.Time{}.Add(clock.since).Format(layout), unfit: !ok || !clock.isAlone()}
 	}
 	truth, ok := truths[strings.ToLower(text)]
 	if !ok {
@@ -133,6 +133,8 @@ func (s *sheet) convertDate(c *column, value cell) (r reading) {
 	}
 	if m.monthly {
 		r.remark = "a month and a year, such as Feb-24, are read as that month's first day"
+	} else if m.zoneName != "" {
+		r.remark = "times in a zone such as EST are read as they are written, and not moved to another"
 	}
 	r.value, r.unfit = instant.Format(dateLayouts[c.Type]), !ok || m.orders != 0 && possible == 0
 	return r

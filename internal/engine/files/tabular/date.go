@@ -49,31 +49,36 @@ type moment struct {
 type clock struct {
 	timed, zoned, plain bool
 	since, offset       time.Duration
+	// These may follow it in a date. A zone's name such as EST is not applied, since several mean more than one offset.
+	zoneName, year string
 }
+
+func (c clock) isAlone() bool { return !c.zoned && c.zoneName == "" && c.year == "" }
 
 // fillers are the words of a date that say nothing new.
 var fillers = strings.Fields(`mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday
-	saturday sunday st nd rd th er de of at t г 年 月 日 년 월 일`)
+	saturday sunday mo di mi do fr sa so st nd rd th er de of at t r г 年 月 日 火 水 木 金 土 년 월 일`)
 
 // scanDate reads a date as people write one.
 func scanDate(text string) (m moment, ok bool) {
-	if len(text) < len("1/2/24") || len(text) > 60 || isPlain(text) {
+	if len(text) < len("1/2/24") || len(text) > 80 || isPlain(text) {
 		return m, false
 	}
+	text, _, _ = strings.Cut(text, " as of ") // a broker adds the day on which it took effect
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
 		day := strings.TrimRight(text[:colon], "0123456789")
 		if m.clock, ok = scanClock(text[len(day):]); !ok {
 			return m, false
 		}
-		text = day
+		text = day + m.year
 	}
 	if day := strings.TrimSuffix(strings.TrimSuffix(text, " "), "T"); isISO(day) { // the commonest form, quickly
 		m.parts = [3]int{int(toFloat(day[:4])), int(toFloat(day[5:7])), int(toFloat(day[8:]))}
 		m.fixed, m.orders = true, anyOrder
 		return m, m.existsBy(yearFirst)
 	}
-	if at := countDigits(text); at > 0 && at < len(text) {
-		m.separator = text[at]
+	if at := strings.IndexAny(text, "0123456789"); at >= 0 && !allDigits(text[at:]) {
+		m.separator = text[at+countDigits(text[at:])]
 	}
 	numbers, month, ok := splitDate(text, make([]string, 0, 3))
 	if !ok || !m.arrange(numbers, month) {
@@ -116,8 +121,7 @@ func splitDate(text string, numbers []string) (_ []string, month int, ok bool) {
 			numbers, text = append(numbers, text[:digits]), text[digits:]
 			continue
 		}
-		switch text[0] {
-		case ' ', ',', '.', '-', '/', '\'':
+		if strings.IndexByte(" ,.-/'()", text[0]) >= 0 {
 			text = text[1:]
 			continue
 		}
@@ -157,7 +161,7 @@ func (m *moment) arrange(numbers []string, month int) bool {
 		m.parts = n
 	case loosely == "YD" && m.separator >= 0x80: // 2024-02 sorts as it is, and may be a season
 		m.parts, m.monthly = [3]int{n[0], n[1], 1}, true
-	case loosely == "DY" && m.separator == '/' && n[1]/100 == 20:
+	case (loosely == "DY" && m.separator == '/' || shape == "DY" && m.separator == '-') && n[1]/100 == 20:
 		m.parts, m.monthly = [3]int{n[1], n[0], 1}, true
 	case loosely == "DDY" && separated:
 		m.parts, m.fixed, m.orders = n, false, dayFirst|monthFirst
@@ -202,7 +206,7 @@ var months = sync.OnceValue(func() map[string]int {
 })
 
 var clockParts = words.Pattern(`(?i)^(\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)?\pZ?(?:([ap])\.?m\.?)? ?` +
-	`((?:Z|UTC|GMT)?(?:([-+])([01]?\d):?([0-5]\d)?)?)$`)
+	`((?:Z|UTC|GMT)?(?:([-+])([01]?\d):?([0-5]\d)?(?: \(.*\))?)?)(?:((?-i:[A-Z]{1,3}[SDE]T))|Uhr)?( \d{4})?$`)
 
 func scanClock(text string) (c clock, ok bool) {
 	if len(text) == len(time.TimeOnly) && text[2] == ':' { // the commonest form, quickly
@@ -224,6 +228,7 @@ func scanClock(text string) (c clock, ok bool) {
 		hours = hours%(12*time.Hour) + time.Duration(strings.Index("ap", half))*12*time.Hour
 	}
 	c = clock{timed: true, zoned: parts[6] != "", plain: parts[3] == "" && half == ""}
+	c.zoneName, c.year = parts[10], parts[11]
 	fraction := count((parts[4] + "000000000")[:9], time.Nanosecond)
 	c.since = hours + count(parts[2], time.Minute) + count(parts[3], time.Second) + fraction
 	c.offset = count(parts[8], time.Hour) + count(parts[9], time.Minute)

@@ -3,6 +3,8 @@ package tabular
 import (
 	"math"
 	"slices"
+
+	"github.com/paddock/paddock/internal/base/words"
 )
 
 // Evidence is the odds against chance, in powers of ten, roughly.
@@ -28,8 +30,8 @@ type match struct {
 	prior *suspect
 	// isBorneOut means that a later row, which is surely a summary, takes this one for one.
 	isBorneOut, isAbove, endsTable bool
-	// A difference cannot be told from the last part of a whole, so it is never left out.
-	isDifference bool
+	// A difference cannot be told from the last part of a whole, so it is never left out. An event seldom is.
+	isDifference, isEvent bool
 }
 
 // clue is a figure that equals its run.
@@ -42,7 +44,8 @@ type clue struct {
 // A lone head may be a revenue above its cost and the profit, unless it heads the whole table.
 func (r *suspect) isSure() bool {
 	isLoneHead := r.isAbove && r.prior == nil && (!r.endsTable || r.rows < 3 || r.place > 1)
-	return !r.isDifference && (r.isBorneOut || r.chain >= enoughToLeave && r.own >= enoughToNote && !isLoneHead)
+	isProven := r.chain >= enoughToLeave && r.own >= enoughToNote && !isLoneHead && !r.isEvent
+	return !r.isDifference && (r.isBorneOut || isProven)
 }
 
 // isLikelyToo reports whether a match can be borne out: it is some evidence, follows some, or is a group of one row.
@@ -156,6 +159,7 @@ func (s *summaries) isCommon(c clue, place int) bool {
 
 // review scores the matches again, now that more rows are known, and lets each vouch for those that led up to it.
 func (s *summaries) review() {
+	s.doubtLabels()
 	for _, r := range s.suspects {
 		if r.run != nil {
 			s.score(&r.match, r)
@@ -177,7 +181,9 @@ func (s *summaries) weigh(r, start *suspect, kind int, neighbour row) *match {
 	others, rows, isLong := 0, 0.0, false
 	for i := range r.values {
 		value := &r.values[i]
-		if value.count == 0 || r.label == meanLabel && r.at(i) == neighbour.at(i) { // a constant is its own mean
+		own, other := r.at(i), neighbour.at(i)
+		if value.count == 0 || r.label == meanLabel && // a constant is its own mean, and a year nearly so
+			(own == other || looks(own) == likeYear && looks(other) == likeYear) {
 			continue
 		}
 		span := s.now[i][kind]
@@ -190,15 +196,15 @@ func (s *summaries) weigh(r, start *suspect, kind int, neighbour row) *match {
 				found.evidence = -2
 			}
 			clues = append(clues, found)
-			rows, isLong = max(rows, span.count), isLong || span.count > 1 && len(onlyDigits(r.at(i).Text)) > 2
-		} else if r.label > 0 || value.by[point] != 0 && r.at(i).Text != neighbour.at(i).Text { // as a year's is not
+			rows, isLong = max(rows, span.count), isLong || span.count > 1 && len(onlyDigits(own.Text)) > 2
+		} else if r.label > 0 || value.by[point] != 0 && own.Text != other.Text { // as a year's is not
 			others++
 		}
 	}
 	switch {
 	case clues == nil, r.label == 0 && others > 0 && (rows < 2 || others > 2*len(clues)):
 		return nil
-	case r.label > 0 && r.label < plainTotalLabel && len(clues) <= others && !isLong &&
+	case r.label > 0 && r.label < plainTotalLabel && len(clues) <= others && (!isLong || r.label == meanLabel) &&
 		r.filled() >= neighbour.filled(): // as for Total Wine, whose id 3 follows 1 and 2
 		return nil
 	}
@@ -206,7 +212,10 @@ func (s *summaries) weigh(r, start *suspect, kind int, neighbour row) *match {
 	for i := range clues {
 		clues[i].evidence = s.surprise(clues[i], r, m)
 	}
-	m.shape = s.oddness(r.row, neighbour)/float64(1+others) - 1.5*float64(others)
+	oddness := s.oddness(r.row, neighbour)
+	m.shape = oddness/float64(1+others) - 1.5*float64(others)
+	// A whole row with a day of its own is an event, as the sale of all that was bought is.
+	m.isEvent = oddness == 0 && dateIn(r.row) != "" && dateIn(r.row) != dateIn(neighbour)
 	if m.isAbove && rows > 2 { // its group might have ended at any row
 		m.shape -= math.Log10(rows / 2)
 	}
@@ -262,9 +271,15 @@ func (s *summaries) growsBySums(c clue) bool {
 	return c.size == at(0)+at(1) && at(0) == at(1)+at(2)
 }
 
+// wholeWord matches what totals are called, but data too often for it to be a label.
+var wholeWord = words.Pattern(`(?i)^(all( \p{Ll}+s)?|alle|tous|todos|combined|ytd|tot\.?|[σ∑])$`)
+
 // oddness is the evidence of a row's shape. A summary lacks what the others have, above all their key or their date.
 func (s *summaries) oddness(r, neighbour row) (evidence float64) {
 	first := r.first()
+	if wholeWord().MatchString(r.at(first).Text) {
+		return 4
+	}
 	for i := range s.shown {
 		isUsual := s.filled[i] >= s.filled[first]
 		switch own, other := looks(r.at(i)), looks(neighbour.at(i)); {

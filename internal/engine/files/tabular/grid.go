@@ -23,8 +23,6 @@ type gridReader struct {
 	// previous is the last row of data, and lone the rows of one cell after it, which may be notes or a title.
 	previous row
 	lone     []row
-	// hasOpenValue is set once the receiver has been told of a value that may hold rows.
-	hasOpenValue bool
 	// surveyed is about how much memory the rows of a filtered table would take.
 	surveyed int
 	// visible is room for the cells that view returns.
@@ -119,6 +117,7 @@ func (g *gridReader) keepNeighbours(r row, columns []*column) row {
 // eachRow visits the view of each row that holds anything, and says of each whether it is plainly not data.
 func (g *gridReader) eachRow(grid rows, visit func(row) error) error {
 	footer, _ := strconv.Atoi(g.Settings.Footer)
+	showsRecordTypes := g.hasRecordTypes && !g.newColumn(0, g.header.at(0).Text).hidden
 	var held []row
 	err := grid(func(r row) error {
 		if r.Number < g.first || r.first() < 0 {
@@ -133,6 +132,8 @@ func (g *gridReader) eachRow(grid rows, visit func(row) error) error {
 			r.LeftOut, r.Remark = true, Remark{Text: "lines of dashes are left out"}
 		case len(g.shown) > 1 && isRule(r):
 			r.Remark.Text = "rows that show only dashes are counted, though they may be ruled lines"
+		case showsRecordTypes && strings.IndexAny(r.at(0).Text, "HTF") == 0:
+			r.LeftOut, r.Remark = true, Remark{Text: "header and trailer records are left out"}
 		case !g.fits(r):
 			r.LeftOut, r.Remark.Text = true, "lines with too few or too many fields are left out"
 			r.Remark.Refuses = g.Settings.BadRows != "skip"
@@ -268,18 +269,27 @@ func (g *gridReader) strays(r row) (count int) {
 	return count
 }
 
-// startsTable reports whether a row, below a gap, has a name above each column of values. The same header again, with
-// no title, goes on with the same table.
+// startsTable reports whether a row has a name above each column of values, and lies below a gap or starts with one of
+// the header's. The same header again, with no title, goes on with the same table.
 func (g *gridReader) startsTable(r row) bool {
 	opening := r
 	if len(g.lone) > 0 {
 		opening = g.lone[0]
 	}
-	if opening.follows(g.previous) || hasTyped(r) || r.filled() < 2 {
+	isName := func(c cell) bool { return c.isFilled() && slices.Contains(g.heading.Cells, c) }
+	isEcho := !r.LeftOut && !g.Rule.Filtered && isName(r.at(0)) && !g.shown[0].hidden && !hasTyped(r)
+	if opening.follows(g.previous) && !isEcho || r.filled() < 2 {
 		return false
 	}
-	named := g.strays(r)
-	isUnlike := !g.repeatsHeader(r) && (named > 1 || r.filled() != g.heading.filled())
+	named := 0
+	for i, c := range r.Cells {
+		if own := looks(c); own == likeNumber || own > likeWords && c != g.heading.at(i) { // a year may come again
+			return false
+		} else if own > likeNothing && looks(g.previous.at(i)) > likeWords {
+			named++
+		}
+	}
+	isUnlike := !g.repeatsHeader(r) && (named > 1 || isEcho || r.filled() != g.heading.filled())
 	return named > 0 && (len(g.lone) > 0 || isUnlike)
 }
 

@@ -51,7 +51,7 @@ func (g *gridReader) refuseWiderSubtotals(keys, filtered []*column, grid rows) e
 		return err
 	}
 	return g.eachRow(grid, func(r row) error {
-		if verdicts[r.Number] != summary || g.summaries.verdicts[r.Number].leftOut {
+		if !verdicts[r.Number].leftOut || g.summaries.verdicts[r.Number].leftOut {
 			return nil
 		}
 		if strings.Trim(keyOf(r, filtered), "\x00") == "" && !Has(g.Rule.Mentioned, "null") { // no viewer sees it
@@ -102,8 +102,7 @@ func (g *gridReader) judgeBy(columns []*column, grid rows) (map[int]verdict, err
 		if err != nil {
 			return nil, g.damaged(err, "")
 		}
-		defer os.Remove(file.Name())
-		defer file.Close()
+		defer discard(file)
 		writer := bufio.NewWriter(file)
 		piles[i] = pile{file, writer, gob.NewEncoder(writer)}
 	}
@@ -113,27 +112,27 @@ func (g *gridReader) judgeBy(columns []*column, grid rows) (map[int]verdict, err
 		return piles[maphash.String(seed, keyOf(r, columns))%uint64(count)].encoder.Encode(&r)
 	})
 	for i := 0; i < len(piles) && err == nil; i++ {
-		err = cmp.Or(g.ctx.Err(), piles[i].writer.Flush())
-		if err == nil {
-			err = g.judgePile(columns, piles[i].each, verdicts)
-		}
+		err = cmp.Or(piles[i].writer.Flush(), g.judgePile(columns, storedRows(piles[i].file, g.advance), verdicts))
 	}
 	return verdicts, g.damaged(err, "what its name says")
 }
 
-func (p pile) each(visit func(row) error) error {
-	_, err := p.file.Seek(0, io.SeekStart)
-	decoder := gob.NewDecoder(p.file)
-	for err == nil {
-		var r row
-		err = decoder.Decode(&r)
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err == nil {
-			err = visit(r)
+// storedRows are those that were written to a temporary file. It tells advance how much of that has been read.
+func storedRows(file *os.File, advance func(done, size int64) error) rows {
+	return func(visit func(row) error) error {
+		size, err := file.Seek(0, io.SeekEnd)
+		after := func(done int64) error { return advance(done, size) }
+		decoder := gob.NewDecoder(&watched{Reader: io.NewSectionReader(file, 0, size), after: after})
+		for err == nil {
+			var r row
+			if err = decoder.Decode(&r); errors.Is(err, io.EOF) {
+				return nil
+			} else if err == nil {
+				err = visit(r)
+			}
 		}
+		return err
 	}
-	return err
 }
 
 // rowGroup is rows that are read as a table of their own, numbered from 1.

@@ -36,9 +36,7 @@ func takeSample(grid rows, from int) (sample []row, err error) {
 	err = grid(func(r row) error {
 		if r.Number >= from && r.first() >= 0 {
 			sample = append(sample, r.clone())
-			for _, c := range r.Cells {
-				held += len(c.Text)
-			}
+			held += r.size()
 		}
 		if len(sample) == sampleRows || held > maxRowBytes {
 			return errEnough
@@ -56,6 +54,8 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 	given, _ := strconv.Atoi(s.Settings.Header)
 	sample, err := takeSample(grid, max(given-1, s.next))
 	at := slices.IndexFunc(sample, func(r row) bool { return r.Number == given })
+	isHeadless := s.Settings.Header == settings.NoHeader
+	s.hasRecordTypes = len(sample) > 2 && !s.Rule.Filtered && hasRecordTypes(sample)
 	switch {
 	case err != nil:
 		return nil, err
@@ -63,10 +63,12 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 		return nil, s.refuse(given, "the setting `header` names this %s, which is empty; correct it", s.unit)
 	case len(sample) == 0:
 		return nil, nil
-	case s.Settings.Header == settings.NoHeader:
-		return &layout{first: sample[0].Number, width: len(sample[0].Cells)}, nil
 	case given > 0:
 		return s.layoutAt(sample, at), nil
+	case s.hasRecordTypes && (isHeadless || !s.Rule.hidesSome() && hasTyped(sample[0])):
+		return &layout{first: sample[0].Number, width: len(sample[1].Cells)}, nil
+	case isHeadless:
+		return &layout{first: sample[0].Number, width: len(sample[0].Cells)}, nil
 	}
 	at, known, err := s.findHeader(sample)
 	if err != nil {
@@ -79,6 +81,7 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 	}
 	names, data := weighHeader(top, rest)
 	isPair := names == 0 && len(top.Cells) == 2 && looks(top.at(1)) == likeYear // as rent,2000 is
+	hasFourDigits := func(r row) bool { return len(r.at(1).Text) == 4 && allDigits(r.at(1).Text) }
 	isAssumed, isDoubted := names == 0 && at == 0 && !isPlainlyHeader(top, rest), false
 	switch {
 	case s.hidesBelow(top) && (known || !hasTyped(top)):
@@ -93,13 +96,13 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 			"the setting `header` can make it the header")
 		return &layout{first: top.Number, width: len(top.Cells)}, nil
 	case data && names > 0 && namesAColumn(top, rest):
-	case !data && isPair && namesAColumn(top, rest) && !hasFourDigits(rest, 1):
+	case !data && isPair && namesAColumn(top, rest) && !slices.ContainsFunc(rest, hasFourDigits):
 		isAssumed = true
 	default:
 		isDoubted = data || isPair || names == 0 && readsAsData(top, rest)
 	}
 	doubt := "its first row may be the header, or may be data; " + s.headerChoice(top)
-	isSealed := !known && s.Rule.hides(Column{FromData: true}) // a model would be sent the row, as names
+	isSealed := !known && (s.Rule.SendsNoRows || s.Rule.Shown != nil) // a model would be sent the row, as names
 	switch {
 	case isDoubted && s.Prefix == "", isSealed && (isDoubted || isAssumed):
 		return nil, s.refuse(top.Number, "%s", doubt)
@@ -111,15 +114,19 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 	return s.layoutAt(sample, at), nil
 }
 
-func (s *sheet) headerChoice(top row) string {
-	return fmt.Sprintf("say which with %s or %s", s.flag("header=%s", s.numberOf(top.Number)), s.flag("header=none"))
+// recordTypes matches the first values of a bank's rows: H for its header, D for each of data, and T for its trailer.
+var recordTypes = words.Pattern(`^(?:(?:H|HDR|HEADER) (?:(?:D|DTL|DET|DETAIL) )+(?:(?:T|TRL|TRAILER|F|FOOTER) )?)+$`)
+
+func hasRecordTypes(sample []row) bool {
+	types := ""
+	for _, r := range sample {
+		types += fmt.Sprintf("%.8s ", r.at(0).Text)
+	}
+	return recordTypes().MatchString(types)
 }
 
-// hasFourDigits reports whether a column has a value that is written as a year is.
-func hasFourDigits(sample []row, column int) bool {
-	return slices.ContainsFunc(sample, func(r row) bool {
-		return len(r.at(column).Text) == 4 && allDigits(r.at(column).Text)
-	})
+func (s *sheet) headerChoice(top row) string {
+	return fmt.Sprintf("say which with %s or %s", s.flag("header=%s", s.numberOf(top.Number)), s.flag("header=none"))
 }
 
 // findHeader returns the first row that has the most of the names that the fence and the settings know, or that names a
@@ -230,6 +237,8 @@ func isPreamble(above []row, r row, below []row) bool {
 			return false
 		case len(below) == 0:
 			return !apart
+		case hasTyped(r) && filled < below[0].filled()-1: // years, below the names of their groups
+			return false
 		default:
 			isAboveIndex := title.first() == 1 && r.first() == 0 // such a header lacks one name
 			return below[0].filled() <= filled || !apart && (2*filled > r.filled() || isAboveIndex)

@@ -13,6 +13,8 @@ type label int
 const (
 	otherLabel label = iota + 1
 	meanLabel
+	openingLabel // of a balance
+	closingLabel
 	totalLabel      // among other words, as in North Total
 	plainTotalLabel // and nothing else
 	grandTotalLabel // as a pivot table writes it, even for an average
@@ -23,17 +25,23 @@ var grandTotals = []string{"grand total", "gesamtergebnis", "total général", "
 var labels = func() map[string]label {
 	found := map[string]label{}
 	for kind, list := range map[label]string{
-		otherLabel: "min max minimum maximum median count stdev stddev anzahl",
-		meanLabel: `average avg mean durchschnitt mittelwert moyenne promedio media média
+		otherLabel: `min max minimum maximum median count stdev stddev std_dev anzahl grand_count grand_min grand_max`,
+		meanLabel: `average avg avg. mean ø durchschnitt mittelwert moyenne promedio media média
 			gemiddelde średnia среднее ortalama 平均 平均值 평균`,
-		totalLabel: `total totals subtotal sub-total sum overall summe gesamt gesamtsumme
+		openingLabel: `opening_balance beginning_balance starting_balance previous_balance balance_forward balance_b/f
+			brought_forward balance_brought_forward balance_at_start_of_period anfangssaldo alter_kontostand beginsaldo
+			saldo_inicial saldo_anterior saldo_iniziale solde_initial ancien_solde 期初余额`,
+		closingLabel: `closing_balance ending_balance final_balance balance_c/f carried_forward balance_carried_forward
+			balance_at_end_of_period endsaldo schlusssaldo neuer_kontostand eindsaldo saldo_final saldo_finale
+			solde_final nouveau_solde 期末余额`,
+		totalLabel: `total totals subtotal sub-total sum overall summe gesamt gesamtsumme gesamtbetrag
 			ergebnis zwischensumme insgesamt totaal subtotaal eindtotaal totale totali subtotale totalt
 			totaux sous-total somme suma soma somma summa delsumma yhteensä välisumma razem ogółem
-			celkem součet spolu összesen toplam ukupno skupaj kokku jumlah tổng итого итог всего разом
+			celkem celkom i_alt součet spolu összesen toplam ukupno skupaj kokku jumlah tổng итого итог всего разом
 			всього общо σύνολο المجموع الإجمالي סה"כ कुल รวม 合計 合计 小計 小计 総計 總計 总计 計 汇总 합계 소계 총계`,
 	} {
 		for word := range strings.FieldsSeq(list) {
-			found[word] = kind
+			found[strings.ReplaceAll(word, "_", " ")] = kind
 		}
 	}
 	return found
@@ -67,6 +75,25 @@ func (s *summaries) labelOf(r row) (found label) {
 	return found
 }
 
+// doubtLabels takes a weak label for a value, such as a rating or a shop, unless most rows with that text bear it out.
+func (s *summaries) doubtLabels() {
+	isUnproven := func(r *suspect) bool { return s.verdicts[r.Number] != summary }
+	byText := map[string][]*suspect{}
+	for _, r := range s.suspects {
+		if r.label > 0 && r.label < plainTotalLabel {
+			at := slices.IndexFunc(r.Cells, func(c cell) bool { return s.labelOf(row{Cells: []cell{c}}) == r.label })
+			byText[r.at(at).Text] = append(byText[r.at(at).Text], r)
+		}
+	}
+	for _, alike := range byText {
+		proven := slices.DeleteFunc(slices.Clone(alike), isUnproven)
+		isValue := 2*len(proven) <= len(alike) || len(alike) > 1 && alike[0].label == otherLabel // as two men called Max
+		for i := 0; i < len(proven) && isValue; i++ {
+			delete(s.verdicts, proven[i].Number)
+		}
+	}
+}
+
 // labelOfFormulas takes a formula that sums its column for a label. Beside a number of another kind it is a weak one.
 func (s *summaries) labelOfFormulas(r row) label {
 	if s.sheetName == "" || !slices.ContainsFunc(r.Cells, func(c cell) bool { return c.Sums }) {
@@ -86,7 +113,7 @@ func labelsIn(text string) (whole, part label) {
 	if !mayOpenLabel[openingOf(text)] && !mayOpenLabel[openingOf(lastWord(text))] && isASCII(text) {
 		return 0, 0
 	}
-	text = strings.ToLower(text)
+	text, _, _ = strings.Cut(strings.ToLower(text), " as of ")
 	whole = labels[text]
 	if slices.Contains(grandTotals, text) {
 		whole = grandTotalLabel
@@ -94,7 +121,7 @@ func labelsIn(text string) (whole, part label) {
 		whole = plainTotalLabel
 	}
 	first, _, _ := strings.Cut(text, " ")
-	part = max(labels[strings.TrimRight(first, ":,")], labels[lastWord(text)])
+	part = max(whole, labels[strings.TrimRight(first, ":,")], labels[lastWord(text)])
 	if ending := text[max(len(text)-len("合計"), 0):]; !isASCII(ending) {
 		part = max(part, labels[ending])
 	}

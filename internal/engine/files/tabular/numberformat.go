@@ -106,10 +106,7 @@ func (f numberFormat) layOut(digits string) string {
 
 // cell returns a stored number as what its format shows it to be.
 func (f numberFormat) cell(stored string, from1904 bool) cell {
-	if f.layouts != nil && stored != "" && allDigits(stored) {
-		return written.of(f.layOut(stored))
-	}
-	if !f.date && !f.clock && len(stored) >= f.zeros && allDigits(strings.TrimPrefix(stored, "-")) {
+	if !f.date && !f.clock && f.layouts == nil && len(stored) >= f.zeros && allDigits(strings.TrimPrefix(stored, "-")) {
 		return numeric.of(stored) // a float may lack some of its digits
 	}
 	value, err := strconv.ParseFloat(stored, 64)

@@ -13,17 +13,12 @@ func (g *gridReader) checkQuotes(r row) error {
 		return nil
 	}
 	isFenced := g.Rule.Filtered || slices.ContainsFunc(g.columns, isHidden)
-	swallows := !isFenced && g.swallowsRows(r)
-	if g.hasOpenValue && !swallows {
-		return nil
-	}
 	err := g.refuse(r.Number, "a quote that opens here closes on a later line, which is either a value of several "+
 		"lines, or two stray quotes with rows between them; if it is one value, use %s; otherwise remove the "+
 		"quotes, or use %s if they are plain text here", g.flag("quotes=double"), g.flag("quotes=none"))
-	if isFenced || swallows {
+	if isFenced || g.swallowsRows(r) {
 		return err
 	}
-	g.hasOpenValue = true
 	g.Unfenceable(err.Error())
 	return nil
 }

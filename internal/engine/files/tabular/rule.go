@@ -18,6 +18,8 @@ type Rule struct {
 	// HidesUnnamed reports whether a column is hidden for what it seems to be, as a password is. It may be nil.
 	HidesUnnamed         func(Column) bool
 	Filtered, HidesTable bool
+	// SendsNoRows means that a model must be sent no row, so none may be mistaken for the header.
+	SendsNoRows bool
 	// Consulted means that a row filter looks rows up in this table.
 	Consulted bool
 	// Unruled means that the fence does not name the table, and would show all of it.
@@ -32,8 +34,6 @@ type Rule struct {
 func Has(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
-
-func (r Rule) isFenced() bool { return r.HidesTable || r.hidesSome() }
 
 func (r Rule) hidesSome() bool { return r.Filtered || r.Hidden != nil || r.Shown != nil }
 

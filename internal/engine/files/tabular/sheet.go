@@ -144,6 +144,8 @@ type sheet struct {
 	end float64
 	// next is where another table starts below this one, or 0.
 	next int
+	// hasRecordTypes means that each row starts with its type, which says whether it is data.
+	hasRecordTypes bool
 	// hidesLines means that a note may give no line's number, since that would count the line ends in hidden values.
 	hidesLines bool
 }
@@ -162,7 +164,7 @@ func (s sheet) table(read func(*sheet) error) error {
 			if s.Settings.Ignore || isBelowFence && s.Rule.Unruled {
 				return nil
 			}
-			isBelowFence = isBelowFence || s.Rule.isFenced()
+			isBelowFence = isBelowFence || s.Rule.HidesTable || s.Rule.hidesSome()
 			return read(&s)
 		})
 		if err != nil || s.next <= start {
@@ -205,13 +207,7 @@ func (s *sheet) giveNothing() error {
 	return nil
 }
 
-func quote(name string) string {
-	const longest = 60
-	if runes := []rune(name); len(runes) > longest {
-		name = string(runes[:longest]) + "…"
-	}
-	return strconv.Quote(name)
-}
+func quote(name string) string { return fmt.Sprintf("%.60q", name) }
 
 func (s *sheet) placeOf(row int) string {
 	place := quote(s.Source.Name)

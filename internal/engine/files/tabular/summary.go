@@ -26,9 +26,12 @@ type summaries struct {
 	last   *suspect
 	opened int
 	gaps   int
-	// isDated means that the rows start with a date. keyless are the first few with figures that do not.
+	// isDated means that the rows start with a date. keyless are the first few that do not.
 	keyless []int
 	isDated bool
+	// balances counts the rows that are labelled so, and hasClosing means that one of them closes a period.
+	balances   int
+	hasClosing bool
 	// hasAside is set once the two kinds of sum differ.
 	hasAside bool
 }
@@ -40,7 +43,8 @@ type verdict struct {
 
 var (
 	summary  = verdict{"rows that only sum or average others are left out; `footer: 0` keeps them", true}
-	doubtful = verdict{"rows that look like totals are counted as data, so a sum may be too high", false}
+	doubtful = verdict{"rows that look like totals or balances are counted as data, so a sum may be too high", false}
+	balance  = verdict{"rows that only state an opening or a closing balance are left out; `footer: 0` keeps them", true}
 	keyless  = verdict{"rows that lack the others' first value are counted as data; if they are totals or balances, " +
 		"a sum is too high", false}
 )
@@ -48,8 +52,9 @@ var (
 // suspect is a row that may be a summary, or with no cells, a gap.
 type suspect struct {
 	row
-	values []amount
-	label  label
+	values    []amount
+	label     label
+	isBalance bool
 	// place is the count of rows up to it, and after has their sums.
 	place int
 	after sums
@@ -71,12 +76,22 @@ func (s *summaries) take(r row, afterGap bool) {
 		s.keep(r)
 		return
 	}
+	s.isDated = s.isDated || s.count < headDepth && looks(r.at(0)) == likeDate
 	found := suspect{row: r, values: s.read(r), label: s.labelOf(r)}
+	switch {
+	case found.label == openingLabel, found.label == closingLabel: // which is no sign of a sum
+		s.balances, s.hasClosing = s.balances+1, s.hasClosing || found.label == closingLabel
+		found.label, found.isBalance = 0, true
+	case found.label < totalLabel:
+	case strings.HasPrefix(r.at(0).Text, "Total: "), s.isDated && s.labelOf(row{Cells: r.Cells[:1]}) >= totalLabel:
+		found.label = grandTotalLabel // no firm is written so, or stands in a date's place
+	}
 	if found.label > 0 || afterGap {
 		s.settleAbove()
 	}
+	afterHeading := s.recentAt(s.count).isEmpty() && s.previous.filled() == 1
 	// Rows that are all set apart are in no groups.
-	if s.count == 0 || (afterGap || s.isHeading(s.previous)) && s.count > s.opened+1 {
+	if s.count == 0 || (afterGap || afterHeading) && s.count > s.opened+1 {
 		s.opened, s.gaps = s.count, s.gaps+1
 		s.mark(s.hold(suspect{}))
 	}
@@ -87,13 +102,14 @@ func (s *summaries) take(r row, afterGap bool) {
 	s.count++
 	s.add(&found)
 	head, above := s.matchAbove(&found)
-	isLikelierAbove := below.run == nil || above.chain > below.chain || above.chain == below.chain && s.runsDown()
+	runsDown := s.last != nil && s.last.isAbove
+	isLikelierAbove := below.run == nil || above.chain > below.chain || above.chain == below.chain && runsDown
 	switch {
 	case head != nil && found.label == 0 && isLikelierAbove:
 		s.closeGroups(&found, head, above)
 	case below.run != nil:
 		s.acceptBelow(&found, below)
-	case found.label > 0:
+	case found.label > 0, found.isBalance:
 		s.hold(found)
 	case s.count <= s.opened+headDepth:
 		s.heads = append(s.heads, s.hold(found))
@@ -112,19 +128,30 @@ func (s *summaries) keep(r row) {
 	_ = s.observe(r) // the columns take every row
 }
 
-// lacksDate reports whether a row with figures has no date where the table starts with one, as a balance has not.
-func (s *summaries) lacksDate(r row) bool {
-	s.isDated = s.isDated || s.count < headDepth && looks(r.at(0)) == likeDate
-	return s.isDated && !strings.ContainsAny(r.at(0).Text, "0123456789") && !s.recentAt(s.count+1).isEmpty()
+// dateIn returns the first date that a row has.
+func dateIn(r row) string {
+	return r.at(slices.IndexFunc(r.Cells, func(c cell) bool { return looks(c) == likeDate })).Text
 }
 
-// settleKeyless warns of the few rows that may be totals or balances which the arithmetic does not show.
+// lacksDate reports whether a heading, or a row with figures, has no date where the table starts with one.
+func (s *summaries) lacksDate(r row) bool {
+	return s.isDated && !strings.ContainsAny(r.at(0).Text, "0123456789") &&
+		(r.filled() == 1 && r.whole == nil || !s.recentAt(s.count+1).isEmpty())
+}
+
+// settleKeyless warns of the few rows that may be totals or balances. A last row that alone lacks its first value is a
+// total if one long figure is the sum, as its others may be rates.
 func (s *summaries) settleKeyless() {
-	last, opening := s.previous.Number, strings.ToLower(s.previous.at(0).Text)
-	if opening == "" && !slices.ContainsFunc(s.columns, isHidden) && s.filled[0] >= s.count-1 && !s.recentAt(s.count).isEmpty() {
-		s.keyless = slices.Compact(append(s.keyless, last))
-	} else if labels[strings.TrimPrefix(opening, "grand ")] == otherLabel && strings.HasPrefix(opening, "grand ") {
-		s.verdicts[last] = doubtful // a spreadsheet writes Grand Count below the count of each group
+	last, figures := s.previous, s.recentAt(s.count)
+	if last.first() > 0 && !slices.ContainsFunc(s.columns, isHidden) && s.filled[0] >= s.count-1 && !figures.isEmpty() {
+		s.keyless = slices.Compact(append(s.keyless, last.Number))
+		for i, value := range figures.values {
+			rest := s.now[i][withSuspects]
+			rest.add(&value, -1)
+			if mark, ok := value.summarises(&rest, 0); ok && rest.count > 1 && value.by[mark] >= 100 {
+				s.verdicts[last.Number] = summary
+			}
+		}
 	}
 	for _, number := range s.keyless {
 		if len(s.keyless) <= min(mostKeyless, s.count/2) && s.verdicts[number].remark == "" {
@@ -132,12 +159,6 @@ func (s *summaries) settleKeyless() {
 		}
 	}
 }
-
-// runsDown reports whether the last total stood above its rows.
-func (s *summaries) runsDown() bool { return s.last != nil && s.last.isAbove }
-
-// isHeading reports whether a row has a name and nothing else.
-func (s *summaries) isHeading(r row) bool { return s.recentAt(s.count).isEmpty() && r.filled() == 1 }
 
 func (s *summaries) add(r *suspect) {
 	s.hasAside = s.hasAside || r.label > 0
@@ -251,7 +272,7 @@ func (s *summaries) accept(r *suspect, found match) {
 		case found.kind == withSuspects:
 			inner.match = match{}
 			s.shift(inner, withoutSuspects, 1)
-		case r.label > 0:
+		case r.label >= plainTotalLabel, r.label == totalLabel && found.clues[0].evidence > enoughToNote:
 			inner.isBorneOut = true
 		}
 	}
@@ -321,10 +342,13 @@ func (s *summaries) settle(r *suspect) {
 	switch {
 	case r.Cells == nil:
 		return
+	case r.isBalance && s.hasClosing && (s.isDated || dateIn(r.row) != "") && 2*s.balances <= s.count:
+		s.verdicts[r.Number] = balance // with none that closes, an opening one is a ledger's first entry
+		return
 	case s.verdicts[r.Number] == summary, r.isSure(), r.label == grandTotalLabel:
 		s.verdicts[r.Number] = summary
 		return
-	case r.label >= totalLabel, r.chain >= enoughToNote, r.Number == s.previous.Number && r.label > 0:
+	case r.label >= totalLabel, r.isBalance, r.chain >= enoughToNote, r.Number == s.previous.Number && r.label > 0:
 		s.verdicts[r.Number] = doubtful
 	}
 	s.keep(r.row)
@@ -334,22 +358,17 @@ func (s *summaries) settle(r *suspect) {
 func (s *summaries) settleStatistics() {
 	var closing []int
 	number := s.previous.Number
-	for ; s.verdicts[number] == summary || s.isStatistic(number); number-- {
+	isStatistic := func(r *suspect) bool { return r.Number == number && r.label == otherLabel }
+	for ; s.verdicts[number] == summary || slices.ContainsFunc(s.suspects, isStatistic); number-- {
 		closing = append(closing, number)
 	}
 	if len(closing) > 1 && s.verdicts[number+1] != summary && s.verdicts[number+2] == summary {
 		closing = closing[:len(closing)-1]
 		s.verdicts[number+1] = doubtful // it may be a man called Max
 	}
-	for _, number := range closing {
-		if len(closing) > 1 {
-			s.verdicts[number] = summary
-		}
+	for i := 0; i < len(closing) && len(closing) > 1; i++ {
+		s.verdicts[closing[i]] = summary
 	}
-}
-
-func (s *summaries) isStatistic(number int) bool {
-	return slices.ContainsFunc(s.suspects, func(r *suspect) bool { return r.Number == number && r.label == otherLabel })
 }
 
 // judgeAlone is for a filtered table, where a total may be that of rows which its viewer does not see.

@@ -55,10 +55,11 @@ func TestTotalsAreFoundByArithmeticAndShape(t *testing.T) {
 		"under headings":      "Food, a,125 b,31 -All,156 Cars, c,77 d,40 -All,117",
 		"a pivot table":       "-North,30 a,10 b,20 -South,12 c,5 d,7 -Grand~Total,42",
 		"heads within heads":  "-World,1101 -Africa,356 a,125 b,231 -Asia,745 c,402 d,343",
+		"another pivot table": "a,10 b,20 -North~Result,30 c,5 -South~Result,5 -Total~Result,35",
 		"one half":            "Jan,10 Feb,20 Mar,30 Apr,40 May,50 Jun,60 -H1,210",
 		"a sum like a month":  "Jan,10 Feb,20 Mar,30 -Q1,60 Apr,40 May,50 Jun,60 -Q2,150",
 		"a flat budget":       "Jan,100 Feb,100 Mar,100 -Q1,300 Apr,100 May,100 Jun,100 -Q2,300",
-		"rounded":             "a,33.3 b,33.3 c,33.3 ?All,100.0",
+		"rounded":             "a,33.3 b,33.3 c,33.3 ?Lot,100.0",
 		"unsigned profits":    "Revenue,10000 Goods,4000 ?Gross,6000 Rent,1200 Wages,2500 Net,2300",
 		"on top":              "-World,70123 a,20001 b,30110 c,20012",
 		"once, and round":     "Rent,1200 Coffee,80 ?Office,1280 Travel,500",
@@ -135,6 +136,28 @@ func TestOrdinaryDataLosesNoRow(t *testing.T) {
 	}
 	if t.Log(warned, "were warned of"); warned > tables/25 {
 		t.Errorf("%d of %d tables got a warning", warned, tables)
+	}
+}
+
+func TestAWordLikeALabelIsAValueLikeAnother(t *testing.T) {
+	dice, lost := rand.New(rand.NewPCG(5, 6)), map[string]int{}
+	kinds := append(ordinaryValues(dice), func() float64 { return float64(2020 + dice.IntN(3)) })
+	for _, word := range []string{"Average", "Above average", "Media", "Total Wine", "Overall fit", "Max", "All", "Sum insured"} {
+		for range 100 {
+			count, content, isFirst := 3+dice.IntN([]int{8, 40, 300}[dice.IntN(3)]), "k,m,v,w", dice.IntN(2)
+			v, w := kinds[dice.IntN(len(kinds))], kinds[dice.IntN(len(kinds))]
+			for range count {
+				texts := []string{"x", []string{"Good", "Poor", "Fair", word}[dice.IntN(4)]}
+				content += fmt.Sprintf("\n%s,%s,%v,%v", texts[isFirst], texts[1-isFirst], v(), w())
+			}
+			if got, said := judged(t, content, Rule{}); len(got) != count {
+				lost[word]++
+				t.Logf("%.60s %d of %d\nin %.200q", said, len(got), count, content)
+			}
+		}
+	}
+	if len(lost) > 0 {
+		t.Errorf("tables that lost rows: %v", lost)
 	}
 }
 

@@ -84,7 +84,7 @@ func (j *job) checkPacking() error {
 
 // checkStart catches what would decode with no error, and give nonsense.
 func (s *sheet) checkStart(start string, decoded bool) error {
-	switch {
+	switch zero := strings.IndexByte(start, 0); {
 	case otherFormat().MatchString(start):
 		return s.refuse(0, "it is not the plain text that its name says; give it the extension of its real format")
 	case decoded && !isASCII(start) && utf8.ValidString(start) && !strings.HasPrefix(start, "\uFEFF"):
@@ -93,10 +93,9 @@ func (s *sheet) checkStart(start string, decoded bool) error {
 			return s.refuse(0, doubt+"; use %s", s.flag("encoding=utf-8"))
 		}
 		s.note("", doubt)
-	case !decoded && strings.IndexByte(start, 0) == 0:
-		return s.refuse(0, "this is not UTF-8; name its encoding, which is likely %s", s.flag("encoding=utf-16be"))
-	case !decoded && strings.IndexByte(start, 0) == 1:
-		return s.refuse(0, "this is not UTF-8; name its encoding, which is likely %s", s.flag("encoding=utf-16le"))
+	case !decoded && (zero == 0 || zero == 1):
+		likely := s.flag("encoding=%s", []string{"utf-16be", "utf-16le"}[zero])
+		return s.refuse(0, "this is not UTF-8; name its encoding, which is likely %s", likely)
 	}
 	return nil
 }

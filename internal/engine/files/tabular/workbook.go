@@ -18,7 +18,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/paddock/paddock/internal/base/fault"
-
 	"github.com/paddock/paddock/internal/base/words"
 )
 

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/gob"
-	"errors"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -166,17 +164,8 @@ func (p *sheetReader) cell() (value cell, err error) {
 
 // eachRow repeats merged text down its rows. A number is not repeated, since its sum would then be wrong.
 func (p *sheetReader) eachRow(visit func(row) error) error {
-	size, err := p.stored.Seek(0, io.SeekEnd)
-	advance := func(done int64) error { return p.advance(done, size) }
-	decoder := gob.NewDecoder(&watched{Reader: io.NewSectionReader(p.stored, 0, size), after: advance})
 	waiting, active := p.merges, map[area]cell{}
-	for err == nil {
-		var r row
-		if err := decoder.Decode(&r); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return storedRows(p.stored, p.advance)(func(r row) error {
 		maps.DeleteFunc(active, func(merged area, _ cell) bool { return merged.bottom < r.Number })
 		for merged, value := range active {
 			r.set(merged.left, value)
@@ -189,9 +178,8 @@ func (p *sheetReader) eachRow(visit func(row) error) error {
 				r.Cells[waiting[0].left].Doubt = mergedNumber
 			}
 		}
-		err = visit(r)
-	}
-	return err
+		return visit(r)
+	})
 }
 
 // within returns the rows of a range, and any full ones that a script has added below it.
