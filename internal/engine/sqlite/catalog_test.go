@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -96,6 +97,30 @@ func TestVirtualTablesAndTheirShadows(t *testing.T) {
 	}
 	f = open(t, db.Source(), showing(map[string]fence.TableRule{"docs_content": {}}))
 	expect(t, f, "SELECT count(*) FROM docs JOIN docs_content ON c0 = title", "2")
+}
+
+func TestAViewMaySearchAFullTextTable(t *testing.T) {
+	db := create(t, `CREATE VIRTUAL TABLE docs USING fts5(title, body); INSERT INTO docs VALUES ('plan', 'a cat'), ('menu', 'a dog');
+		CREATE VIEW cats AS SELECT title, highlight(docs, 1, '<', '>') FROM docs WHERE docs MATCH 'cat' ORDER BY bm25(docs)`)
+	expect(t, open(t, db.Source(), showAll), "SELECT * FROM cats", "plan,a <cat>")
+	for _, rule := range []fence.TableRule{{Hide: hiding("body")}, {Rows: "title = 'menu'"}} {
+		if got := visible(t, open(t, db.Source(), showing(map[string]fence.TableRule{"docs": rule}))); strings.Contains(got, "cats") {
+			t.Errorf("under %+v the schema is %s", rule, got)
+		}
+	}
+}
+
+func TestVirtualTablesAreReadOnEveryConnection(t *testing.T) {
+	db := create(t, `CREATE VIRTUAL TABLE places USING rtree(id, west, east, +name); INSERT INTO places VALUES (1, 5, 6, 'inn');
+		CREATE VIRTUAL TABLE docs USING fts5(body); INSERT INTO docs VALUES ('cat');
+		CREATE VIRTUAL TABLE terms USING fts5vocab(docs, row); CREATE VIEW cats AS SELECT body FROM docs WHERE docs MATCH 'cat'`)
+	pool, err := newDriver(db.path)
+	must(t, err)
+	f := open(t, fence.NewSource(func(context.Context) (fence.Driver, error) { return pool, nil }), showAll)
+	inspected := pool.idle
+	pool.idle = nil
+	expect(t, f, "SELECT name, term, cats.body FROM places, terms, cats", "inn,cat,cat")
+	pool.idle = append(pool.idle, inspected...)
 }
 
 func TestWhatCannotBeReadDoesNotStopTheRest(t *testing.T) {

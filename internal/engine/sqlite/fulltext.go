@@ -116,3 +116,13 @@ func (c *fullTextCursor) Close() error {
 	}
 	return c.rows.Close()
 }
+
+// allowSearchesInViews declares the functions that FTS5 takes over. Its own declarations are not marked as harmless, so
+// SQLite would keep them out of views.
+func (s *source) allowSearchesInViews() (err error) {
+	outsideSearch := func(ctx sqlite3.Context, _ ...sqlite3.Value) { ctx.ResultError(sqlite3.ERROR) }
+	for name, arguments := range map[string]int{"match": 2, "bm25": -1, "highlight": -1, "snippet": -1} {
+		err = errors.Join(err, s.conn.CreateFunction(name, arguments, sqlite3.INNOCUOUS, outsideSearch))
+	}
+	return err
+}

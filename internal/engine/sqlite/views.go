@@ -10,6 +10,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/paddock/paddock/internal/fence"
+	"github.com/paddock/paddock/internal/sql/schema"
 )
 
 type authorizer = func(action sqlite3.AuthorizerActionCode, name, detail, database, inner string) sqlite3.AuthorizerReturnCode
@@ -35,9 +36,17 @@ func (s *source) authorize(action sqlite3.AuthorizerActionCode, name, detail, da
 		return verdict(ours || s.viewerMayRead(name, detail, database))
 	case action == sqlite3.AUTH_PRAGMA:
 		return verdict(!s.judging && detail == "" && name == "data_version") // FTS5 asks for it
+	case action == sqlite3.AUTH_INSERT, action == sqlite3.AUTH_UPDATE, action == sqlite3.AUTH_DELETE:
+		// R*Tree compiles its writes whenever it opens a table. They never run, and could not.
+		return verdict(!s.judging && database == s.alias && s.isShadow(name))
 	default:
 		return sqlite3.AUTH_DENY
 	}
+}
+
+func (s *source) isShadow(name string) bool {
+	return s.layout != nil &&
+		slices.ContainsFunc(s.layout.plan.Source.Tables, func(t *schema.Table) bool { return t.Internal && t.Name == name })
 }
 
 func (s *source) viewerMayRead(table, column, database string) bool {
