@@ -172,7 +172,8 @@ func checkFoldedNames(t *testing.T, db *mytest.Database) {
 }
 
 func checkGlobalSettings(t *testing.T, db *mytest.Database) {
-	db.Exec(t, `SET GLOBAL sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES', sql_select_limit = 1, autocommit = 0, group_concat_max_len = 4, lc_messages = 'de_DE'`)
+	db.Exec(t, `SET GLOBAL sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES', sql_select_limit = 1, autocommit = 0, group_concat_max_len = 4, lc_messages = 'de_DE',
+		max_join_size = 1000000`)
 	f := openFence(t, db.DSN(), showAll)
 	expectRows(t, f, `SELECT "lastVisit" || '\\', ', secret -- ' FROM petowners ORDER BY id`, `a\,, secret -- ;b\,, secret -- `)
 	db.Exec(t, "INSERT INTO petowners VALUES (3, 'c', 4); COMMIT")

@@ -69,7 +69,9 @@ func (s *session) prepare(ctx context.Context, timeZone string) error {
 		return err
 	}
 	s.instance, s.server = facts[1], newServer(facts[2], facts[3], facts[4] != "0")
-	common := "SET sql_mode = '" + pinnedMode(facts[3]) + "', autocommit = 1, sql_select_limit = 18446744073709551615"
+	// A host's max_join_size goes by the planner's estimate, which the barrier makes vast on purpose.
+	common := "SET sql_mode = '" + pinnedMode(facts[3]) + "', autocommit = 1, sql_big_selects = 1, " +
+		"sql_select_limit = 18446744073709551615"
 	if err := s.exec(ctx, common); err != nil {
 		return err
 	}

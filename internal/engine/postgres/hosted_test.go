@@ -32,7 +32,7 @@ func TestAddressesAsApplicationsWriteThem(t *testing.T) {
 func TestNothingIsNeededThatAManagedServiceWithholds(t *testing.T) {
 	db := newDatabase(t, `CREATE TABLE t AS SELECT 1 AS n;
 		DO $$DECLARE f regprocedure; BEGIN
-			FOR f IN SELECT oid FROM pg_proc WHERE proname ~ '^pg_.*(wal|replay|replication|control|stat_|backup|file|ls_)' LOOP
+			FOR f IN SELECT oid FROM pg_proc WHERE proname ~ '^pg_.*(wal|replay|recovery|replication|control|stat_|backup|file|ls_)' LOOP
 				EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', f);
 			END LOOP;
 		END$$`)

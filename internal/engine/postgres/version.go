@@ -10,8 +10,8 @@ import (
 
 // stampColumn tells one state of one server from any other. A standby has none: its snapshot leaves out running
 // transactions, and managed services withhold the functions that give its replay position.
-const stampColumn = `CASE WHEN pg_catalog.pg_is_in_recovery() THEN ''
-ELSE pg_catalog.concat_ws(' ', pg_catalog.txid_current_snapshot(), pg_catalog.pg_postmaster_start_time()) END`
+const stampColumn = `CASE pg_catalog.current_setting('in_hot_standby', true) WHEN 'off'
+THEN pg_catalog.concat_ws(' ', pg_catalog.txid_current_snapshot(), pg_catalog.pg_postmaster_start_time()) ELSE '' END`
 
 // versionQuery sums up which transaction last wrote each row of the catalogue that the fence reads. Temporary tables are
 // left out, since an application may make them all the time.
