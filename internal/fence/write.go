@@ -41,7 +41,7 @@ type Write struct {
 // SQL returns the text that was confirmed.
 func (w Write) SQL() string { return w.sql }
 
-// Zone is as for a Statement.
+// Zone is the one in which times are stored, or nil for the database's own.
 func (w Write) Zone() *time.Location { return w.zone }
 
 // Proposal is what a person is shown before a write.
@@ -98,7 +98,11 @@ func (f *Fence) Execute(ctx context.Context, sql string, limits Limits, confirm 
 	bounded, cancel := context.WithTimeout(ctx, limits.Timeout)
 	defer cancel()
 	rows := &draining{collector{maxRows: limits.MaxRows}}
-	changed, err := writer.Write(bounded, Write{sql: sql, zone: f.policy.Zone}, rows)
+	write := Write{sql: sql, zone: f.policy.Zone}
+	if write.zone != nil && f.policy.Times == TimesUTC {
+		write.zone = time.UTC // or now() would store a time that is not in UTC
+	}
+	changed, err := writer.Write(bounded, write, rows)
 	switch {
 	case err == nil:
 	case errors.Is(err, ErrInDoubt):

@@ -112,8 +112,21 @@ func TestWrites(t *testing.T) {
 			for _, part := range []func(fixture){failuresChangeNothing, aSlowWriteIsRolledBack, commits, readingStillCannotWrite, caveats} {
 				part(f)
 			}
+			inUTC := everything
+			inUTC.Zone, inUTC.Times = time.FixedZone("East", 9*3600), fence.TimesUTC
+			storesThePresentInUTC(open(t, create(t), inUTC))
 		})
 	}
+}
+
+func storesThePresentInUTC(f fixture) {
+	kind := map[bool]string{true: "timestamp", false: "datetime"}[f.Fence.Dialect().Engine == "postgres"]
+	f.confirmed("CREATE TABLE visits (seen " + kind + ")")
+	f.confirmed("INSERT INTO visits VALUES (CURRENT_TIMESTAMP)")
+	at := func(offset time.Duration) string {
+		return time.Now().UTC().Add(9*time.Hour + offset).Format("'" + time.DateTime + "'")
+	}
+	f.expect("SELECT count(*) FROM visits WHERE seen BETWEEN "+at(-time.Hour)+" AND "+at(time.Hour), "1")
 }
 
 func failuresChangeNothing(f fixture) {

@@ -94,9 +94,11 @@ func zoneSetting(zone *time.Location) string {
 	if zone == nil {
 		return ""
 	}
-	// In this notation, what is east of Greenwich is negative.
-	offset := "UTC" + strings.NewReplacer("+", "-", "-", "+").Replace(fence.ZoneOffset(zone))
-	return setting("TimeZone", cmp.Or(fence.ZoneName(zone), offset))
+	// In this notation, what is east of Greenwich is negative. The name before it must not be UTC, since from version 18
+	// the session's own name goes before the real one.
+	offset := fence.ZoneOffset(zone)
+	posix := "<" + strings.ReplaceAll(offset, ":", "") + ">" + strings.NewReplacer("+", "-", "-", "+").Replace(offset)
+	return setting("TimeZone", cmp.Or(fence.ZoneName(zone), posix))
 }
 
 // setting returns the statement that gives a setting a value for this transaction, or nothing for no value.
