@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -126,7 +127,8 @@ func setScalar(into reflect.Value, text string, tag reflect.StructTag) error {
 		}
 		into.SetBool(truth)
 	case reflect.Int:
-		least, most := bound(tag, "min", 0), bound(tag, "max", math.MaxInt32)
+		least, _ := strconv.Atoi(tag.Get("min"))
+		most, _ := strconv.Atoi(cmp.Or(tag.Get("max"), strconv.Itoa(math.MaxInt32)))
 		number, err := strconv.Atoi(strings.ReplaceAll(text, "_", ""))
 		if err != nil || number < least || number > most {
 			return fmt.Errorf("must be a whole number from %d to %d", least, most)
@@ -139,13 +141,6 @@ func setScalar(into reflect.Value, text string, tag reflect.StructTag) error {
 		into.SetString(text)
 	}
 	return nil
-}
-
-func bound(tag reflect.StructTag, key string, otherwise int) int {
-	if number, err := strconv.Atoi(tag.Get(key)); err == nil {
-		return number
-	}
-	return otherwise
 }
 
 func (d *decoder) structure(node *yaml.Node, into reflect.Value, path string) error {

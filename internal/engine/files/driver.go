@@ -147,22 +147,22 @@ func isLasting(err error) bool {
 }
 
 // with calls do on the latest replica.
-func (d *driver) with(ctx context.Context, do func(*replica) error) error {
+func with[T any](ctx context.Context, d *driver, do func(*replica) (T, error)) (none T, _ error) {
 	for range maxAttempts {
 		if r := d.take(); r != nil {
-			err := do(r)
+			found, err := do(r)
 			d.mutex.Lock()
 			r.release()
 			d.mutex.Unlock()
 			if !fault.Is(err, fault.Config) || r.exists() {
-				return err
+				return found, err
 			}
 		}
 		if err := d.Load(ctx); err != nil { // there is none yet, or another process has just replaced it
-			return err
+			return none, err
 		}
 	}
-	return errChanging
+	return none, errChanging
 }
 
 func (d *driver) take() *replica {
@@ -174,76 +174,67 @@ func (d *driver) take() *replica {
 	return d.current
 }
 
-func (d *driver) Inspect(ctx context.Context) (catalog *schema.Catalog, err error) {
-	err = d.with(ctx, func(r *replica) error {
-		if catalog, err = r.driver.Inspect(ctx); err == nil {
+func (d *driver) Inspect(ctx context.Context) (*schema.Catalog, error) {
+	return with(ctx, d, func(r *replica) (*schema.Catalog, error) {
+		catalog, err := r.driver.Inspect(ctx)
+		if err == nil {
 			r.describe(catalog)
 		}
-		return err
+		return catalog, err
 	})
-	return catalog, err
 }
 
-func (d *driver) Version(ctx context.Context) (version string, err error) {
+func (d *driver) Version(ctx context.Context) (string, error) {
 	if err := d.Load(ctx); err != nil {
 		return "", err
 	}
-	err = d.with(ctx, func(r *replica) error {
-		version, err = r.driver.Version(ctx)
-		return err
-	})
-	return version, err
+	return with(ctx, d, func(r *replica) (string, error) { return r.driver.Version(ctx) })
 }
 
 func (d *driver) Accept(ctx context.Context, plan *fence.Plan) error {
-	return d.with(ctx, func(r *replica) error {
+	_, err := with(ctx, d, func(r *replica) (any, error) {
 		d.announce(r, plan)
-		return r.driver.Accept(ctx, plan)
+		return nil, r.driver.Accept(ctx, plan)
 	})
+	return err
 }
 
-func (d *driver) Compile(ctx context.Context, statement fence.Statement) (columns []table.Column, err error) {
-	err = d.with(ctx, func(r *replica) error {
-		columns, err = r.driver.Compile(ctx, statement)
-		return err
-	})
-	return columns, err
+func (d *driver) Compile(ctx context.Context, statement fence.Statement) ([]table.Column, error) {
+	return with(ctx, d, func(r *replica) ([]table.Column, error) { return r.driver.Compile(ctx, statement) })
 }
 
 func (d *driver) Query(ctx context.Context, statement fence.Statement, sink table.Sink) error {
-	return d.with(ctx, func(r *replica) error {
-		// What does not compile as it was written fails in its own words, and so does a plan that is out of date.
-		if _, err := r.driver.Compile(ctx, statement); err != nil {
-			return err
-		}
-		parsed, err := parser.ParseString(statement.SQL())
-		if err != nil || len(parsed) != 1 {
-			return fault.New(fault.Refused, "the SQL cannot be checked for arithmetic on text; write it more simply")
-		}
-		used := usageOf(parsed[0])
-		sentences, err := r.notes(ctx, statement, used)
-		if err != nil {
-			return err
-		}
-		sql := guarded(statement.SQL(), parsed[0], used, r.columnsOf(statement.Plan(), used))
-		return r.driver.QueryAs(ctx, statement, sql, table.Noting(sink, sentences...))
-	})
+	_, err := with(ctx, d, func(r *replica) (any, error) { return nil, r.query(ctx, statement, sink) })
+	return err
 }
 
-func (d *driver) Explain(ctx context.Context, statement fence.Statement) (shape string, err error) {
-	err = d.with(ctx, func(r *replica) error {
-		shape, err = r.driver.Explain(ctx, statement)
+func (r *replica) query(ctx context.Context, statement fence.Statement, sink table.Sink) error {
+	// What does not compile as it was written fails in its own words, and so does a plan that is out of date.
+	if _, err := r.driver.Compile(ctx, statement); err != nil {
 		return err
-	})
-	return shape, err
+	}
+	parsed, err := parser.ParseString(statement.SQL())
+	if err != nil || len(parsed) != 1 {
+		return fault.New(fault.Refused, "the SQL cannot be checked for arithmetic on text; write it more simply")
+	}
+	used := usageOf(parsed[0])
+	sentences, err := r.notes(ctx, statement, used)
+	if err != nil {
+		return err
+	}
+	sql := guarded(statement.SQL(), parsed[0], used, r.columnsOf(statement.Plan(), used))
+	return r.driver.QueryAs(ctx, statement, sql, table.Noting(sink, sentences...))
 }
 
-func (d *driver) Examine(ctx context.Context) (examination fence.Examination, err error) {
-	err = d.with(ctx, func(r *replica) error {
-		examination.Server = "The copy of " + filepath.Base(d.store.path) + " in " + filepath.Dir(r.path)
-		return nil
+func (d *driver) Explain(ctx context.Context, statement fence.Statement) (string, error) {
+	return with(ctx, d, func(r *replica) (string, error) { return r.driver.Explain(ctx, statement) })
+}
+
+func (d *driver) Examine(ctx context.Context) (fence.Examination, error) {
+	return with(ctx, d, func(r *replica) (fence.Examination, error) {
+		server := "The copy of " + filepath.Base(d.store.path) + " in " + filepath.Dir(r.path)
+		return fence.Examination{Server: server}, nil
 	})
-	return examination, err
 }
 
 // Close stops any reading, and waits for that. A replica that is in use closes when its statement ends.

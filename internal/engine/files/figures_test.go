@@ -104,7 +104,6 @@ func TestRowsThatSummariseOthersAreLeftOut(t *testing.T) {
 		figure{"a closing balance", "day,k,v\n2024-01-01,Opening balance,1000\n2024-01-03,Rent,-650\n2024-01-05,Pay,2101\n" +
 			"2024-01-31,Closing balance,2451\n", "", "1451", "closing balance are left out"},
 		figure{"groups named once", "k,m,v\nNorth,a,12\n,b,8\nSouth,c,31\n,d,4\n", "SELECT sum(v) FROM t WHERE k = 'North'", "12", "too low"},
-		figure{"all of them", "k,v\nRent,1200\nCoffee,80\nTravel,500\nAll,1780\n", "", "1780", out},
 		figure{"a mean, in short", "k,v\nRent,1200\nCoffee,80\nTravel,500\nAvg.,593\n", "", "1780", out},
 		figure{"by chance", "k,v\na,10\nb,20\nc,30\n", "", "60", ""},
 	)

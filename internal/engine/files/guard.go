@@ -217,12 +217,11 @@ func (g *guard) isNumber(expr ast.Expr) bool {
 		return slices.Contains(computing, read.Function(e)) || slices.Contains(counting, read.Function(e))
 	}
 	name := strings.ToLower(nameOf(expr))
+	mayBeText := func(aliased ast.Expr) bool { return nameOf(aliased) != "" || !g.isNumber(aliased) }
 	return g.known[name] != nil && !g.renames &&
 		!slices.ContainsFunc(g.known[name], func(c tabular.Column) bool { return !c.Type.IsNumeric() || c.Worded }) &&
-		!slices.ContainsFunc(g.aliases[name], func(aliased ast.Expr) bool { return !g.isComputed(aliased) })
+		!slices.ContainsFunc(g.aliases[name], mayBeText)
 }
-
-func (g *guard) isComputed(expr ast.Expr) bool { return nameOf(expr) == "" && g.isNumber(expr) }
 
 // isUnordered reports whether an expression is a column whose text does not sort by its size, or an alias of one.
 func (g *guard) isUnordered(expr ast.Expr, depth int) bool {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,11 +20,9 @@ const (
 
 // replicasIn returns the paths of a store's SQLite files.
 func replicasIn(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), ".db") {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
+	names, _ := fs.Glob(os.DirFS(dir), "*.db")
+	for _, name := range names {
+		paths = append(paths, filepath.Join(dir, name))
 	}
 	return paths
 }

@@ -3,8 +3,6 @@ package tabular
 import (
 	"math"
 	"slices"
-
-	"github.com/paddock/paddock/internal/base/words"
 )
 
 // Evidence is the odds against chance, in powers of ten, roughly.
@@ -202,7 +200,8 @@ func (s *summaries) weigh(r, start *suspect, kind int, neighbour row) *match {
 		}
 	}
 	switch {
-	case clues == nil, r.label == 0 && others > 0 && (rows < 2 || others > 2*len(clues)):
+	case clues == nil, r.label == meanLabel && len(clues) < others,
+		r.label == 0 && others > 0 && (rows < 2 || others > 2*len(clues)):
 		return nil
 	case r.label > 0 && r.label < plainTotalLabel && len(clues) <= others && (!isLong || r.label == meanLabel) &&
 		r.filled() >= neighbour.filled(): // as for Total Wine, whose id 3 follows 1 and 2
@@ -271,15 +270,9 @@ func (s *summaries) growsBySums(c clue) bool {
 	return c.size == at(0)+at(1) && at(0) == at(1)+at(2)
 }
 
-// wholeWord matches what totals are called, but data too often for it to be a label.
-var wholeWord = words.Pattern(`(?i)^(all( \p{Ll}+s)?|alle|tous|todos|combined|ytd|tot\.?|[σ∑])$`)
-
 // oddness is the evidence of a row's shape. A summary lacks what the others have, above all their key or their date.
 func (s *summaries) oddness(r, neighbour row) (evidence float64) {
 	first := r.first()
-	if wholeWord().MatchString(r.at(first).Text) {
-		return 4
-	}
 	for i := range s.shown {
 		isUsual := s.filled[i] >= s.filled[first]
 		switch own, other := looks(r.at(i)), looks(neighbour.at(i)); {

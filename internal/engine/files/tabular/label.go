@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,8 +19,6 @@ const (
 	grandTotalLabel // as a pivot table writes it, even for an average
 )
 
-var grandTotals = []string{"grand total", "gesamtergebnis", "total général", "total general", "total geral", "総計"}
-
 var labels = func() map[string]label {
 	found := map[string]label{}
 	for kind, list := range map[label]string{
@@ -34,11 +31,12 @@ var labels = func() map[string]label {
 		closingLabel: `closing_balance ending_balance final_balance balance_c/f carried_forward balance_carried_forward
 			balance_at_end_of_period endsaldo schlusssaldo neuer_kontostand eindsaldo saldo_final saldo_finale
 			solde_final nouveau_solde 期末余额`,
+		grandTotalLabel: "grand_total gesamtergebnis total_général total_general total_geral 総計",
 		totalLabel: `total totals subtotal sub-total sum overall summe gesamt gesamtsumme gesamtbetrag
 			ergebnis zwischensumme insgesamt totaal subtotaal eindtotaal totale totali subtotale totalt
 			totaux sous-total somme suma soma somma summa delsumma yhteensä välisumma razem ogółem
 			celkem celkom i_alt součet spolu összesen toplam ukupno skupaj kokku jumlah tổng итого итог всего разом
-			всього общо σύνολο المجموع الإجمالي סה"כ कुल รวม 合計 合计 小計 小计 総計 總計 总计 計 汇总 합계 소계 총계`,
+			всього общо σύνολο المجموع الإجمالي סה"כ कुल รวม 合計 合计 小計 小计 總計 总计 計 汇总 합계 소계 총계`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			found[strings.ReplaceAll(word, "_", " ")] = kind
@@ -75,19 +73,20 @@ func (s *summaries) labelOf(r row) (found label) {
 	return found
 }
 
-// doubtLabels takes a weak label for a value, such as a rating or a shop, unless most rows with that text bear it out.
+// doubtLabels takes a label for a value, such as a rating or a shop, if few of the rows with that text bear it out.
 func (s *summaries) doubtLabels() {
 	isUnproven := func(r *suspect) bool { return s.verdicts[r.Number] != summary }
 	byText := map[string][]*suspect{}
 	for _, r := range s.suspects {
-		if r.label > 0 && r.label < plainTotalLabel {
+		if r.label > 0 && r.label < grandTotalLabel {
 			at := slices.IndexFunc(r.Cells, func(c cell) bool { return s.labelOf(row{Cells: []cell{c}}) == r.label })
 			byText[r.at(at).Text] = append(byText[r.at(at).Text], r)
 		}
 	}
 	for _, alike := range byText {
-		proven := slices.DeleteFunc(slices.Clone(alike), isUnproven)
-		isValue := 2*len(proven) <= len(alike) || len(alike) > 1 && alike[0].label == otherLabel // as two men called Max
+		kind, proven := alike[0].label, slices.DeleteFunc(slices.Clone(alike), isUnproven)
+		isValue := 10*len(proven) <= len(alike) || kind < plainTotalLabel && 2*len(proven) <= len(alike) ||
+			kind == otherLabel && len(alike) > 1 // as for two men called Max
 		for i := 0; i < len(proven) && isValue; i++ {
 			delete(s.verdicts, proven[i].Number)
 		}
@@ -115,9 +114,7 @@ func labelsIn(text string) (whole, part label) {
 	}
 	text, _, _ = strings.Cut(strings.ToLower(text), " as of ")
 	whole = labels[text]
-	if slices.Contains(grandTotals, text) {
-		whole = grandTotalLabel
-	} else if whole == totalLabel {
+	if whole == totalLabel {
 		whole = plainTotalLabel
 	}
 	first, _, _ := strings.Cut(text, " ")
@@ -125,14 +122,14 @@ func labelsIn(text string) (whole, part label) {
 	if ending := text[max(len(text)-len("合計"), 0):]; !isASCII(ending) {
 		part = max(part, labels[ending])
 	}
-	return whole, part
+	return whole, min(part, totalLabel)
 }
 
 func lastWord(text string) string { return text[strings.LastIndexByte(text, ' ')+1:] }
 
 // mayOpenLabel rules most words out by their opening, far sooner than they could be looked up.
 var mayOpenLabel = func() (openings [1 << 15]bool) {
-	for _, word := range slices.AppendSeq(slices.Clone(grandTotals), maps.Keys(labels)) {
+	for word := range labels {
 		openings[openingOf(word)] = true
 	}
 	return openings

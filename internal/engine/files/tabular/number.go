@@ -59,17 +59,11 @@ func scanNumber(c cell) (n numeral) {
 	text := trim(c.Text)
 	unsigned := strings.TrimPrefix(text, "-")
 	digits := countDigits(unsigned)
-	rest := unsigned[digits:]
-	isWhole, isCode := digits > 0 && rest == "", digits > 1 && unsigned[0] == '0'
 	switch {
-	case c.Form == numeric, isWhole && unsigned[0] != '0',
+	case c.Form == numeric, digits > 0 && digits == len(unsigned) && unsigned[0] != '0',
 		digits == 0 && (strings.EqualFold(unsigned, "inf") || strings.EqualFold(unsigned, "infinity")):
 		n.plain[point], n.plain[comma] = text, text
 	case c.Form == nested, len(text) > 400:
-	case isWhole:
-		n.plain[point], n.plain[comma], n.code = text, text, isCode
-	case len(rest) > 1 && len(rest) != len(".000") && rest[0] == '.' && allDigits(rest[1:]): // surely a decimal point
-		n.plain[point], n.code = text, isCode
 	case digits == 0 && !strings.ContainsFunc(text, unicode.IsDigit) && !strings.Contains(text, "-"):
 	case isPlain(strings.ReplaceAll(unsigned, ",", "")) && n.scanDigits(unsigned):
 		n.surround(text[:len(text)-len(unsigned)], "")

@@ -16,10 +16,9 @@ func readParquet(s *sheet) (err error) {
 		return err
 	}
 	if slices.ContainsFunc(p.columns, p.isRetyped) {
-		err = p.survey(p.eachRow)
-	}
-	if err != nil {
-		return err
+		if err := p.survey(p.eachRow); err != nil {
+			return err
+		}
 	}
 	return s.load(slices.Clone(p.columns), func(visit func(row) error) error { return readAhead(p.eachRow, visit) })
 }

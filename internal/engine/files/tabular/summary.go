@@ -302,10 +302,9 @@ func (s *summaries) shift(r *suspect, kind int, sign float64) {
 func (s *summaries) settleAbove() {
 	const mostTried = 8 * (headDepth + 1)
 	for i, r := range s.suspects {
-		if r.label > 0 && (i == 1 || i >= len(s.suspects)-mostTried) {
-			if s.weigh(r, r, withoutSuspects, s.previous) != nil {
-				s.verdicts[r.Number] = summary
-			}
+		isTried := r.label > 0 && (i == 1 || i >= len(s.suspects)-mostTried)
+		if isTried && s.weigh(r, r, withoutSuspects, s.previous) != nil {
+			s.verdicts[r.Number] = summary
 		}
 	}
 }
