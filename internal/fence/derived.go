@@ -2,6 +2,7 @@ package fence
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/sql/schema"
@@ -40,7 +41,9 @@ func (r *resolution) hideDerivedIn(table *schema.Table, shown *shownTable) error
 		cause = r.absentFrom(table.Lineage)
 	}
 	if cause != "" {
-		return derivedError(table.ID(), cause)
+		if err := r.trim(table, shown, cause); err != nil {
+			return err
+		}
 	}
 	for _, column := range table.Columns {
 		cause := r.taint(column.Lineage, table)
@@ -56,6 +59,21 @@ func (r *resolution) hideDerivedIn(table *schema.Table, shown *shownTable) error
 	if len(shown.columns)+len(shown.masks) == 0 {
 		delete(r.shown, table.ID())
 	}
+	return nil
+}
+
+// trim has a view do without the hidden columns that it reads, if it can and its own rule does not show them.
+func (r *resolution) trim(view *schema.Table, shown *shownTable, cause string) error {
+	definition, passed := r.withoutHidden(view, shown.filter)
+	if definition == "" {
+		return derivedError(view.ID(), cause)
+	}
+	passed = slices.DeleteFunc(passed, func(column string) bool { return !shown.has(column) })
+	if len(passed) > 0 {
+		return fault.New(fault.Config, "the fence lists the view %s, which passes on %s; in the view's rule too, hide %s",
+			view.ID(), cause, strings.Join(passed, ", "))
+	}
+	shown.trimmed = definition
 	return nil
 }
 

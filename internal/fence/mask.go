@@ -53,13 +53,17 @@ const (
 	FourDigits = `[0-9]{4}`
 )
 
+// EndsDomain holds what no domain has. MaskDomain stops there, since an address may stand in a list, a note or a URL.
+const EndsDomain = " \t\r\n\"<>(){},;:/|?#&="
+
 var yearPattern, fourDigits = words.Pattern(YearPattern), words.Pattern(FourDigits)
 
 // Apply returns what the mask shows of a value's text: a string, an int64, or nil for NULL.
 func (m Mask) Apply(text, key string) any {
 	switch at := strings.LastIndex(text, "@"); {
 	case m == MaskDomain && at >= 0:
-		return text[at+1:]
+		domain := text[at+1:]
+		return domain[:strings.IndexAny(domain+" ", EndsDomain)]
 	case m == MaskLast4 && text != "" && utf8.RuneCountInString(text) <= ShortLength:
 		return Stars
 	case m == MaskLast4:

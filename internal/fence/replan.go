@@ -141,6 +141,16 @@ func (c circumstances) displaced(table *schema.Table, rule TableRule) bool {
 	return false
 }
 
+// unviewed reports whether what was a view when the fence opened is now a table. Its rule may have counted on the rules
+// of the tables that it read.
+func (c circumstances) unviewed(table *schema.Table) bool {
+	if c.opened == nil || table.View {
+		return false
+	}
+	old := c.opened.Find(table.ID())
+	return old != nil && old.View
+}
+
 var marksCopy = words.Pattern(`^(?: *(?:old|older|former|previous|prev|orig|original|legacy|deprecated|obsolete|unused|` +
 	`bak|bkp|backup|copy|archived?|tmp|temp|new|v?\d+))+ *$`)
 

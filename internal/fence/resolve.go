@@ -35,6 +35,8 @@ type shownTable struct {
 	filter  *Filter
 	// fenced is as in Exposure. A view is expanded if it reads a fenced table, and narrowed if that changes its values.
 	fenced, expanded, narrowed bool
+	// trimmed is set for a view that reads hidden columns. It is its definition without them.
+	trimmed string
 }
 
 // has reports whether a query can name the column.
@@ -89,7 +91,7 @@ func (r *resolution) show(table *schema.Table) (err error) {
 	if err := r.failed[table.ID()]; err != nil {
 		return err
 	}
-	if r.displaced(table, rule) {
+	if r.displaced(table, rule) || r.unviewed(table) {
 		return errOutgrown
 	}
 	shown := &shownTable{rule: rule, listed: listed}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/paddock/paddock/internal/base/fault"
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/engine/mysql/rewrite"
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/result/table"
@@ -33,10 +34,17 @@ func newRequest(statement fence.Statement, query *rewrite.Query) (request, error
 			return r, fault.New(fault.Config, "the viewer attribute %q is compared with a number, but is not one; "+
 				"pass a number", parameter.Attribute)
 		}
+		if parameter.Temporal && !dateText().MatchString(text) {
+			return r, fault.New(fault.Config, "the viewer attribute %q is compared with a date, but is not one; "+
+				"write it as 2024-12-31", parameter.Attribute)
+		}
 		r.arguments = append(r.arguments, driver.NamedValue{Ordinal: i + 1, Value: value})
 	}
 	return r, nil
 }
+
+// dateText matches a day, with or without a time. MariaDB takes other text for the year 0, which every date is after.
+var dateText = words.Pattern(`^\d{4}[-/]?(0?[1-9]|1[0-2])[-/]?(0?[1-9]|[12]\d|3[01])([ T][\d:.]+(Z|[-+][\d:]+)?)?$`)
 
 // bind fails for text that is compared with a number and is not one: the servers would take "1abc" for tenant 1, and
 // "abc" for tenant 0. A whole number goes as such, as they may compare text as a double, which confuses large keys.

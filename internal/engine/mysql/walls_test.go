@@ -153,12 +153,17 @@ func TestErrorsDoNotReprintTheFence(t *testing.T) {
 
 func TestAttributesAreNotCoerced(t *testing.T) {
 	onEach(t, func(t *testing.T, server *mytest.Server) {
-		db := server.Database(t, `CREATE TABLE t (tenant BIGINT UNSIGNED, code VARCHAR(9), n INT);
-			INSERT INTO t VALUES (0, '0', 1), (1, '01', 2), (9007199254740992, '1', 3), (9007199254740993, '', 4), (18446744073709551615, 'a''\\', 5)`)
+		db := server.Database(t, `CREATE TABLE t (tenant BIGINT UNSIGNED, code VARCHAR(9), n INT, day DATE DEFAULT '2020-02-01');
+			INSERT INTO t (tenant, code, n) VALUES
+			(0, '0', 1), (1, '01', 2), (9007199254740992, '1', 3), (9007199254740993, '', 4), (18446744073709551615, 'a''\\', 5)`)
 		for _, c := range []struct{ filter, attribute, want string }{
 			{"tenant = :a", "9007199254740993", "4"}, {"tenant IN (:a, 7)", "18446744073709551615", "5"}, {":a = tenant", "1.0", "2"},
 			{"code = :a", "1", "3"}, {"code = :a", `a'\`, "5"}, {"FIND_IN_SET(n, :a)", "1,4", "1;4"},
 			{"tenant = :a", "acme", "error"}, {"tenant = :a", "1 OR 1=1", "error"}, {"n IN (SELECT n FROM t u WHERE u.tenant = :a)", "1x", "error"},
+			{":a IN (SELECT u.tenant FROM t u WHERE u.n = t.n)", "9007199254740993", "4"},
+			{":a IN (SELECT u.tenant FROM t u WHERE u.n = t.n)", "1x", "error"}, {"(tenant, n) = (:a, 2)", "1x", "error"},
+			{"CASE :a WHEN tenant THEN 1 END", "acme", "error"},
+			{"day >= :a", "never", "error"}, {"day >= :a AND n = 1", "2020-01-31 10:00:00", "1"},
 		} {
 			f := openFence(t, db.DSN(), fence.Policy{Tables: map[string]fence.TableRule{"t": {Rows: c.filter}}})
 			result, err := f.Query(t.Context(), fence.Attributes{"a": {c.attribute}}, "SELECT n FROM t ORDER BY n", fence.Limits{})

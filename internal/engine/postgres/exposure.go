@@ -75,7 +75,7 @@ func masked(mask fence.Mask, column string, t *dataType, bind rewrite.Binder) st
 	text := "CAST(" + column + ` AS pg_catalog.text) COLLATE pg_catalog."C"`
 	switch mask {
 	case fence.MaskDomain:
-		text = "pg_catalog.substring(" + text + ", '@([^@]*)$')"
+		text = "pg_catalog.substring(" + text + ", '@([^@" + fence.EndsDomain + "]*)[^@]*$')"
 	case fence.MaskLast4:
 		const length = "pg_catalog.length(%[1]s) OPERATOR(pg_catalog.%[2]s) %[3]d"
 		text = fmt.Sprintf("CASE WHEN %s AND %s THEN '%s' ELSE pg_catalog.right(%s, 4) END",

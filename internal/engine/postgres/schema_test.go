@@ -78,13 +78,15 @@ func TestWhatViewsAreMadeFrom(t *testing.T) {
 			CREATE MATERIALIZED VIEW fine_stored AS SELECT max(id) AS v FROM staff;
 			CREATE MATERIALIZED VIEW stored AS SELECT max(pay) FROM staff;
 			CREATE VIEW whole_row AS SELECT id, to_jsonb(s) FROM staff s;
+			CREATE MATERIALIZED VIEW whole_row_stored AS SELECT to_jsonb(s) FROM staff s;
 			CREATE VIEW by_function AS SELECT lies(1); CREATE VIEW by_operator AS SELECT !!! 1;
 			CREATE VIEW by_text AS SELECT query_to_xml('SELECT pay FROM staff', true, true, '');
 			CREATE VIEW by_statistics AS SELECT most_common_vals::text FROM pg_stats;
 			CREATE VIEW by_catalogue AS SELECT attname FROM pg_attribute;
 			CREATE VIEW by_position AS SELECT ctid::text AS place FROM staff`)
-		wantTables(t, openFence(t, db.DSN(), fence.Policy{ShowUnlisted: true, Tables: rules{"staff": {Hide: hiding("pay")}}}),
-			"badges(id,next) fine(v) fine_stored(v) staff(id,email)")
+		f := openFence(t, db.DSN(), fence.Policy{ShowUnlisted: true, Tables: rules{"staff": {Hide: hiding("pay")}}})
+		wantTables(t, f, "badges(id,next) fine(v) fine_stored(v) staff(id,email) whole_row(id,to_jsonb)")
+		wantRows(t, f, "SELECT * FROM whole_row", `1,{"id": 1, "email": "a"}`)
 		wantRows(t, openFence(t, db.DSN(), showAll), "SELECT id, lies, place FROM whole_row, by_function, by_position", "1,500,(0,1)")
 	})
 }

@@ -126,6 +126,7 @@ func TestVirtualTablesAreReadOnEveryConnection(t *testing.T) {
 func TestWhatCannotBeReadDoesNotStopTheRest(t *testing.T) {
 	db := create(t, pets+`
 		CREATE VIEW broken AS SELECT * FROM gone;
+		CREATE VIEW qualified AS SELECT id FROM main.pets;
 		CREATE VIEW foreign_function AS SELECT app_function(id) FROM pets;
 		CREATE VIEW a AS SELECT id AS b FROM pets JOIN (SELECT 1 AS id) USING (id);
 		CREATE VIEW b AS SELECT * FROM a;

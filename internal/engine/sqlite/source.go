@@ -94,6 +94,11 @@ func (s *source) attach() error {
 	parameters := url.Values{"mode": {"ro"}, "vfs": {s.sandbox.vfsName}}
 	attach := func() error { return s.conn.Exec("ATTACH " + quoteText(s.file.uri(parameters)) + " AS " + s.alias) }
 	err := attach()
+	if err != nil && strings.Contains(err.Error(), "cannot reference objects in database") {
+		// A view or trigger that says main.x loads under no other name. In defensive mode, this only passes over it.
+		_, err = s.conn.Config(sqlite3.DBCONFIG_WRITABLE_SCHEMA, true)
+		err = cmp.Or(err, attach())
+	}
 	if err == nil || !s.sandbox.files.needsSnapshot && !errors.Is(err, sqlite3.READONLY_CANTINIT) {
 		return err
 	}

@@ -134,6 +134,7 @@ func (s *source) filterScope(l *layout, r *relation) string {
 }
 
 func (s *source) checkFilters(l *layout) (err error) {
+	s.layout = cmp.Or(s.layout, l) // a new connection needs it to open an R*Tree table
 	// In a filter, a misspelt "name" must not pass for text.
 	if err := s.allowQuotedText(false); err != nil {
 		return err

@@ -151,7 +151,7 @@ func passesWhenClean(t *testing.T, source fence.Source) {
 	}
 	proposed := proposal(t, source, "tenant_id")
 	expect(t, check(t, source, proposed, proposed, tenantOne), true)
-	if len(proposed.Tables) != 4 || proposed.Tables["notices"].Rows == "" || !slices.Equal(proposed.Tables["users"].Columns, []string{"id", "tenant_id", "email", "mood"}) {
+	if len(proposed.Tables) != 5 || proposed.Tables["notices"].Rows == "" || !slices.Equal(proposed.Tables["users"].Columns, []string{"id", "tenant_id", "email", "mood"}) {
 		t.Errorf("init proposed %+v", proposed)
 	}
 }

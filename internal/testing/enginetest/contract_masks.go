@@ -77,6 +77,19 @@ func (c *contract) maskedForms(t testing.TB) {
 	f := open(t, c.db, showing(rules{"forms": {Mask: map[string]fence.Mask{"pin": "last4", "born": "year"}}}))
 	wantRows(t, f, "SELECT pin, born FROM forms ORDER BY id", "****,1985;****,1986;0199,1987;****,1988;NULL,1989;****,NULL")
 	wantRows(t, f, "SELECT count(*) FROM forms WHERE pin = '4821'", "0")
+
+	const id = "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'"
+	exec(t, c.db, `CREATE TABLE contacts(id int PRIMARY KEY, address varchar(60), ref varchar(36));
+		INSERT INTO contacts VALUES (1, 'Ann <ann@a.example>, CANARY', `+id+`), (2, '{"to":"b@例え.jp","n":"CANARY"}', NULL),
+			(3, 'ftp://c:pw@c-1.example/CANARY', NULL), (4, 'd@d.example`+"\n"+`CANARY', NULL), (5, 'meet @ CANARY', NULL)`)
+	f = open(t, c.db, showing(rules{"contacts": {Mask: map[string]fence.Mask{"address": "domain"}}}))
+	wantRows(t, f, "SELECT address FROM contacts ORDER BY id", "a.example;例え.jp;c-1.example;d.example;")
+
+	if c.db.Exec(t.Context(), "CREATE TABLE devices(ref uuid); INSERT INTO devices VALUES ("+id+")") == nil { // MySQL has none
+		hashed := fence.TableRule{Mask: map[string]fence.Mask{"ref": "hash"}}
+		f = open(t, c.db, showing(rules{"contacts": hashed, "devices": hashed}))
+		wantRows(t, f, "SELECT id FROM contacts JOIN devices USING (ref)", "1")
+	}
 }
 
 func (c *contract) lists(t testing.TB) {
@@ -90,6 +103,7 @@ func (c *contract) lists(t testing.TB) {
 		{"region IN :some", []string{"north", "west", "north"}, "1;2"},
 		{"region IN (:some)", []string{"it's", `"west"`, "north,west"}, "4;5"},
 		{"region IN :some", []string{"North"}, "3"},
+		{"region NOT IN :some", []string{"north", "west"}, "3;4;5"},
 		{"region IN :some", nil, ""},
 		{"region NOT IN :some", nil, ""},
 		{"zone IN :some AND id > 1", []string{"1", "3"}, "3;4"},

@@ -11,6 +11,7 @@ import (
 // views checks that a view sees its tables as the viewer does.
 func (c *contract) views(t testing.TB) {
 	c.children(t)
+	c.passedOn(t)
 	exec(t, c.db, `
 		CREATE TABLE sales(id int PRIMARY KEY, store int, amount int, buyer varchar(30), canary_cost int);
 		INSERT INTO sales VALUES (1, 1, 10, 'CANARY@a', 3), (2, 1, 30, 'CANARY@b', 2), (3, 2, 666, 'CANARY@CANARY', 1), (4, 1, 5, 'CANARY@a', 0);
@@ -57,6 +58,36 @@ func (c *contract) views(t testing.TB) {
 	wantUnopened(t, c.db, showing(rules{"sales": tables["sales"], "stamped": {}}), "stamped")
 }
 
+// passedOn checks that a view does without a hidden column that it only passes on, and only then.
+func (c *contract) passedOn(t testing.TB) {
+	exec(t, c.db, `
+		CREATE TABLE crew(id int PRIMARY KEY, ship int, wage int, password_hash varchar(20));
+		INSERT INTO crew VALUES (1, 1, 9, 'CANARY'), (2, 1, 8, 'CANARY'), (3, 1, 7, 'CANARY'), (4, 2, 6, 'CANARY');
+		CREATE VIEW aboard AS SELECT * FROM crew WHERE id > 1 ORDER BY id DESC LIMIT 5;
+		CREATE VIEW still_aboard AS SELECT a.*, id + 1 AS later FROM aboard a;
+		CREATE VIEW renamed(earns, id) AS SELECT c.wage AS w, id FROM crew c;
+		CREATE VIEW well_paid AS SELECT * FROM crew WHERE wage > 7;
+		CREATE VIEW by_alias AS SELECT id, wage AS earns FROM crew ORDER BY earns LIMIT 1;
+		CREATE VIEW by_number AS SELECT id, wage FROM crew ORDER BY 2 LIMIT 1;
+		CREATE VIEW bands AS SELECT DISTINCT ship, wage FROM crew;
+		CREATE VIEW twice AS SELECT ship, wage FROM crew UNION SELECT ship, id FROM crew`)
+	crew := rules{"crew": {Hide: hiding("wage"), Rows: "ship = :tenant"}}
+	noWage, onlyID := fence.TableRule{Hide: hiding("wage")}, fence.TableRule{Columns: []string{"id"}}
+	f := open(t, c.db, showing(crew, rules{"aboard": noWage, "still_aboard": noWage}))
+	wantRows(t, f, "SELECT * FROM aboard ORDER BY id", "2,1;3,1")
+	wantRows(t, f, "SELECT * FROM still_aboard ORDER BY id", "2,1,3;3,1,4")
+	wantError(t, f, "SELECT id FROM aboard WHERE wage IS NULL", "not_found")
+	wantRows(t, open(t, c.db, showing(crew, rules{"renamed": onlyID})), "SELECT sum(id) FROM renamed", "6")
+
+	wantUnopened(t, c.db, showing(crew, rules{"aboard": {}}), "hide wage")
+	for view, rule := range (rules{
+		"well_paid": noWage, "by_alias": onlyID, "by_number": onlyID, "bands": noWage, "twice": noWage,
+		"aboard": {Hide: hiding("wage"), Rows: "wage IS NULL"},
+	}) {
+		wantUnopened(t, c.db, showing(crew, rules{view: rule}), "computed from")
+	}
+}
+
 // drift changes one table under an open fence, which must then fail for that table alone.
 func (c *contract) drift(t testing.TB) {
 	exec(t, c.db, `CREATE TABLE wages(id int, pay varchar(20), grade int); INSERT INTO wages VALUES (1, 'CANARY-pay', 2);
@@ -80,6 +111,32 @@ func (c *contract) drift(t testing.TB) {
 	}
 	exec(t, c.db, "ALTER TABLE rooms RENAME COLUMN title TO label")
 	wantRows(t, f, "SELECT label FROM rooms", "hall")
+	c.changedMeaning(t)
+}
+
+// changedMeaning makes migrations after which a rule still compiles, but would show more.
+func (c *contract) changedMeaning(t testing.TB) {
+	exec(t, c.db, `CREATE TABLE teams(id int, org int, label varchar(9)); INSERT INTO teams VALUES (1, 1, 'a'), (2, 2, 'CANARY');
+		CREATE TABLE seats(id int, squad int); INSERT INTO seats VALUES (1, 1), (2, 2);
+		CREATE VIEW team_labels AS SELECT label FROM teams`)
+	teams := fence.TableRule{Rows: "org = :tenant"}
+	const throughTeams = "squad IN (SELECT id FROM teams WHERE org = :tenant)"
+	for _, try := range []struct {
+		table     string
+		rule      fence.TableRule
+		migration string
+	}{
+		{"team_labels", fence.TableRule{}, "DROP VIEW team_labels; CREATE TABLE team_labels AS SELECT label FROM teams"},
+		{"seats", fence.TableRule{Rows: "EXISTS (SELECT 1 FROM teams m WHERE m.id = squad AND org = :tenant)"},
+			"ALTER TABLE teams ADD squad int DEFAULT 1"},
+		{"seats", fence.TableRule{Rows: throughTeams}, "ALTER TABLE teams RENAME COLUMN id TO team_no"},
+	} {
+		f := open(t, c.db, showing(rules{"teams": teams}, rules{try.table: try.rule}))
+		wantRows(t, f, "SELECT count(*) FROM "+try.table, "1")
+		exec(t, c.db, try.migration)
+		wantError(t, f, "SELECT * FROM "+try.table, "config")
+	}
+	wantUnopened(t, c.db, showing(rules{"seats": {Rows: throughTeams}}), "selects id from teams")
 }
 
 // children checks that neither a table with no filter nor its view shows the details of its parent's hidden rows.

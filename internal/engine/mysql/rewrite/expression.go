@@ -182,6 +182,9 @@ func (p *printer) in(n *ast.PatternInExpr) {
 	}
 	operands := append([]ast.ExprNode{n.Expr}, n.List...)
 	p.compare(operands...)
+	if n.Not {
+		operands = nil // the column's own collation would leave out more
+	}
 	p.equality(func() {
 		p.expression(n.Expr)
 		p.plainCall(keyword, n.List)
@@ -189,6 +192,7 @@ func (p *printer) in(n *ast.PatternInExpr) {
 }
 
 func (p *printer) membership(test, operand ast.ExprNode, keyword string, subquery ast.ExprNode) {
+	p.compare(operand, subquery)
 	p.subqueryTest(test, func() {
 		p.expression(operand)
 		p.write(keyword)
@@ -209,6 +213,9 @@ func (p *printer) caseExpression(n *ast.CaseExpr) {
 		p.expression(n.Value)
 	}
 	for _, when := range n.WhenClauses {
+		if n.Value != nil {
+			p.compare(n.Value, when.Expr)
+		}
 		p.write(" WHEN ")
 		p.infix(when.Expr, false, " THEN ", when.Result)
 	}

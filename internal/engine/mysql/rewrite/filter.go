@@ -84,7 +84,8 @@ func (p *printer) attribute(name *ast.ColumnName) {
 	m, loosely := p.members[place], p.loosely
 	p.later(func() {
 		meets := p.classBeside(name)
-		p.result.Parameters = append(p.result.Parameters, Parameter{Attribute: m.Attribute, Index: m.index, Numeric: meets == numeric})
+		p.result.Parameters = append(p.result.Parameters,
+			Parameter{Attribute: m.Attribute, Index: m.index, Numeric: meets == numeric, Temporal: meets == temporal})
 		switch {
 		case loosely || !m.Exact || meets != anyClass && meets != textual:
 			p.write("?")
@@ -101,10 +102,35 @@ func (p *printer) classBeside(name *ast.ColumnName) class {
 	if p.besides == nil {
 		p.besides = map[*ast.ColumnName]class{}
 		for _, operands := range p.comparisons {
-			p.noteBesides(operands)
+			byPlace := map[int][]ast.ExprNode{}
+			for _, operand := range operands {
+				for place, part := range partsOf(operand) {
+					byPlace[place] = append(byPlace[place], part)
+				}
+			}
+			for _, parts := range byPlace {
+				p.noteBesides(parts)
+			}
 		}
 	}
 	return cmp.Or(p.besides[name], anyClass)
+}
+
+// partsOf returns the values of a row or of a subquery's rows, or else the expression itself.
+func partsOf(node ast.ExprNode) (parts []ast.ExprNode) {
+	switch n := unwrap(node).(type) {
+	case *ast.RowExpr:
+		return n.Values
+	case *ast.SubqueryExpr:
+		query, ok := n.Query.(*ast.SelectStmt)
+		if ok && query.Fields != nil && query.Fields.Fields[0].Expr != nil {
+			for _, field := range query.Fields.Fields {
+				parts = append(parts, field.Expr)
+			}
+			return parts
+		}
+	}
+	return []ast.ExprNode{node}
 }
 
 func (p *printer) noteBesides(operands []ast.ExprNode) {

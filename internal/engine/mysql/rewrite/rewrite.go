@@ -96,8 +96,8 @@ type Parameter struct {
 	Attribute string
 	// Index says which of its values.
 	Index int
-	// Numeric is set when it is compared with a number.
-	Numeric bool
+	// Numeric is set when it is compared with a number, and Temporal when with a date.
+	Numeric, Temporal bool
 }
 
 // ErrNoTable is in the chain of the error for a table that is absent or hidden.

@@ -192,7 +192,8 @@ func (p *printer) value(s *source, column *schema.Column) {
 // maskForms have % where the column's text stands. None can fail, so none can quote what it covers.
 var maskForms = map[fence.Mask]string{
 	// LOCATE would find, by its collation, a sign that SUBSTRING_INDEX does not.
-	fence.MaskDomain: "IF(LENGTH(SUBSTRING_INDEX(%, '@', -1)) < LENGTH(%), SUBSTRING_INDEX(%, '@', -1), NULL)",
+	fence.MaskDomain: "IF(LENGTH(SUBSTRING_INDEX(%, '@', -1)) < LENGTH(%), " +
+		"REGEXP_SUBSTR(LEFT(SUBSTRING_INDEX(%, '@', -1), 255), '^[^" + fence.EndsDomain + "]*'), NULL)",
 	fence.MaskLast4: "IF(CHAR_LENGTH(%) BETWEEN 1 AND " + strconv.Itoa(fence.ShortLength) + ", '" +
 		fence.Stars + "', RIGHT(%, 4))",
 	// A search of long text can run out of time. Where nothing is found, MariaDB gives empty text.
@@ -204,8 +205,10 @@ var maskForms = map[fence.Mask]string{
 func (p *printer) masked(mask fence.Mask, column *schema.Column) {
 	before, after := "CONVERT(", " USING utf8mb4)"
 	switch kind := column.Type; {
-	case mask == fence.MaskHash && (columnClass(kind) == binary || strings.HasSuffix(kind, "blob")):
+	case mask == fence.MaskHash && (strings.Contains(kind, "binary(") || strings.HasSuffix(kind, "blob")):
 		before, after = "", ""
+	case mask == fence.MaskHash && strings.HasSuffix(kind, "zerofill") && strings.Contains(kind, "int"):
+		before, after = "(", " + 0)"
 	case strings.HasPrefix(kind, "decimal") && !strings.Contains(kind, ",0)"): // 5.0 equals 5
 		before, after = "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ", "))"
 	}
