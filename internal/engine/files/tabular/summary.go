@@ -3,6 +3,8 @@ package tabular
 import (
 	"slices"
 	"strings"
+
+	"github.com/paddock/paddock/internal/base/words"
 )
 
 // summaries finds the rows that only sum or average others, above or below them, in one pass. It takes arithmetic to
@@ -344,13 +346,22 @@ func (s *summaries) settle(r *suspect) {
 	case r.isBalance && s.hasClosing && (s.isDated || dateIn(r.row) != "") && 2*s.balances <= s.count:
 		s.verdicts[r.Number] = balance // with none that closes, an opening one is a ledger's first entry
 		return
-	case s.verdicts[r.Number] == summary, r.isSure(), r.label == grandTotalLabel:
+	case s.verdicts[r.Number] == summary, r.isSure(), r.label == grandTotalLabel, s.isMargin(r):
 		s.verdicts[r.Number] = summary
 		return
 	case r.label >= totalLabel, r.isBalance, r.chain >= enoughToNote, r.Number == s.previous.Number && r.label > 0:
 		s.verdicts[r.Number] = doubtful
 	}
 	s.keep(r.row)
+}
+
+// everything is too common a value to be a label anywhere but at a table's edge.
+var everything = words.Pattern(`(?i)^(?:all|alle|tous|toutes|todos|todas|tutti|combined)(?: \pL+)?$`)
+
+// isMargin reports whether a row such as All sums the whole of the rest, as the margin of a cross table does.
+func (s *summaries) isMargin(r *suspect) bool {
+	isAtEdge := r.place == 1 || r.place == s.count
+	return isAtEdge && r.run != nil && r.rows > 1 && int(r.rows) == s.count-1 && everything().MatchString(r.at(0).Text)
 }
 
 // settleStatistics finds rows such as Min and Max at the end, if there are several, or they follow a summary.

@@ -45,6 +45,8 @@ func TestTotalsAreFoundByArithmeticAndShape(t *testing.T) {
 		"an open quarter":     "Jan,110 Feb,205 Mar,330 -Q1,645 Apr,120 May,135 Jun,210 -Q2,465 Jul,100 Aug,200 ?Sep,300",
 		"a balance":           "Opening,1000.00 Rent,-650.25 Pay,2100.10 Food,-84.37 -Closing,2365.48",
 		"signed profits":      "Revenue,12500 Goods,-4730 -Gross,7770 Rent,-1200 Wages,-3115 -Operating,3455",
+		"a margin":            "North,10 South,20 -All,30",
+		"all as a value":      "Kids,10 All,20 Adults,31 Alle,60",
 		"a difference":        "?Revenue,12513.20 Goods,4730.15 Gross,7783.05 Staff,12",
 		"totals less totals":  "a,510 b,520 -Total,1030 c,310 d,105 -Total,415 ?Net,615",
 		"regions":             "Oslo,10,1 Bergen,25,3 -Norway,35,4 Lund,5,2 -Sweden,5,2 Ribe,7,2 Vejle,9,6 -Denmark,16,8",
