@@ -204,6 +204,18 @@ func TestNotesOfSeveralLinesAreReadBehindAFilter(t *testing.T) {
 	}
 }
 
+func TestNotesGoThroughTheSameFilterAsRows(t *testing.T) {
+	f := newFolder(t, "t.csv", "level,n\n1,5\n10,tbd\n,7\n")
+	f.typed("t", "level integer n integer")
+	opened := f.open(fence.Policy{Tables: rules{"t": {Rows: "coalesce(level, 0) <= :tenant"}}})
+	for level, isTold := range map[string]bool{"9": false, "10": true} {
+		got := seenBy(t, opened, level, "SELECT sum(n) FROM t")
+		if !strings.Contains(got, "[[12]]") || strings.Contains(got, "tbd") != isTold {
+			t.Errorf("at level %s: got %s", level, got)
+		}
+	}
+}
+
 func TestSubtotalsAreLeftOutOfEachViewersRows(t *testing.T) {
 	const own = "1,Jan,110\n1,Feb,205\n1,Mar,330\n1,Q1,645\n1,Apr,120\n1,May,135\n1,Jun,210\n1,Q2,465\n"
 	const want = `[{sum(n) integer}] [[1110]] In table "t", rows that only sum or average others are left out; ` +

@@ -1,8 +1,8 @@
 package files
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -110,33 +110,19 @@ func (r *replica) countMarks(
 	}
 	defer conn.Close()
 	conn.SetInterrupt(ctx)
-	var attributes []string
-	condition := exposure.Filter.Render(func(use fence.Use) string {
-		var placeholders []string
-		for _, value := range statement.Attribute(use.Attribute) {
-			attributes, placeholders = append(attributes, value), append(placeholders, " ? ")
-		}
-		if use.Exact && placeholders != nil && !use.List {
-			return " ? COLLATE BINARY "
-		}
-		return cmp.Or(strings.Join(placeholders, ","), "NULL")
-	})
 	quote, name := sqlite.Dialect.Quote, exposure.Source.Name
-	err = addFunctions(conn)
-	stmt, _, failure := conn.Prepare(fmt.Sprintf("SELECT %s, count(*) FROM %s AS %s WHERE (%s) GROUP BY 1",
-		quote(marksPrefix), quote(marksPrefix+name), quote(name), condition))
-	if failure != nil {
-		return nil, failure
+	where, err := r.driver.Where(conn, statement, name)
+	if err := errors.Join(err, addFunctions(conn)); err != nil {
+		return nil, err
 	}
-	defer stmt.Close()
-	for i := 0; i < len(attributes) && err == nil; i++ {
-		err = stmt.BindText(i+1, attributes[i])
-	}
-	for err == nil && stmt.Step() {
-		notes = append(notes, tabular.Note{Remark: remarks[stmt.ColumnInt(0)], Count: stmt.ColumnInt(1)})
-	}
+	stmt, _, err := conn.Prepare(fmt.Sprintf("SELECT %s, count(*) FROM %s AS %s%s GROUP BY 1",
+		quote(marksPrefix), quote(marksPrefix+name), quote(name), where))
 	if err != nil {
 		return nil, err
+	}
+	defer stmt.Close()
+	for stmt.Step() {
+		notes = append(notes, tabular.Note{Remark: remarks[stmt.ColumnInt(0)], Count: stmt.ColumnInt(1)})
 	}
 	// The remarks were numbered as they were met, in hidden rows too.
 	slices.SortFunc(notes, func(a, b tabular.Note) int { return strings.Compare(a.Column+a.Text, b.Column+b.Text) })

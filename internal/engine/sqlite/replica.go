@@ -30,3 +30,10 @@ func OpenReplica(path string, extend func(*sqlite3.Conn) error) (Replica, error)
 func (r Replica) QueryAs(ctx context.Context, statement fence.Statement, sql string, sink table.Sink) error {
 	return r.inner.withText(ctx, statement, sql, func(q *query) error { return q.run(sink) })
 }
+
+// Where returns the clause with a table's row filter, as the statement's viewer has it, and readies conn to run that.
+func (r Replica) Where(conn *sqlite3.Conn, statement fence.Statement, tableName string) (string, error) {
+	const function = "paddock_attribute"
+	viewer := &source{layout: r.inner.layoutOf(statement.Plan()), attributes: statement.Attribute}
+	return viewer.layout.byName[fold(tableName)].whereByCall(function), viewer.addSecretFunction(conn, function)
+}

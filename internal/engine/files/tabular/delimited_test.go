@@ -105,7 +105,7 @@ func TestWhatIsAmbiguousNamesItsSetting(t *testing.T) {
 		sample{name: "both marks", content: "k;n\nx;1,5\ny;2.5\n", says: "both decimal points and decimal commas"},
 		sample{name: "a total that is none", content: "firm,n\nBP,1\nShell,2\nTotal,7\n", says: "footer=0"},
 		sample{name: "kept", content: "firm,n\nBP,1\nShell,2\nTotal,3\n", settings: with{Footer: "0"}, want: "firm:text n:integer|'BP' 1|'Shell' 2|'Total' 3"},
-		sample{name: "a total by another name", content: "k,n\nx,1\ny,2\nz,4\nAll,7\n", want: "k:text n:integer|'x' 1|'y' 2|'z' 4|'All' 7", says: "line 5: rows that look like totals"},
+		sample{name: "a total by another name", content: "k,n\nx,1\ny,2\nz,4\nNet,7\n", want: "k:text n:integer|'x' 1|'y' 2|'z' 4|'Net' 7", says: "line 5: rows that look like totals"},
 		sample{name: "a subtotal", content: "k,n\nx,1\nx Total,1\ny,5\n", want: "k:text n:integer|'x' 1|'y' 5", says: "line 3: rows that only sum"},
 		sample{name: "a ledger's subtotal", content: "k,n\nx,1\nTotal for x,1\ny,5\n", want: "k:text n:integer|'x' 1|'y' 5", says: "line 3: rows that only sum"},
 		sample{name: "an inner subtotal", content: "k,m,n\nx,a,1\nx,TOTAL,1\n", want: "k:text m:text n:integer|'x' 'a' 1", says: "line 3: rows that only sum"},

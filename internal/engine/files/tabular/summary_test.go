@@ -62,7 +62,7 @@ func TestTotalsAreFoundByArithmeticAndShape(t *testing.T) {
 		"one half":            "Jan,10 Feb,20 Mar,30 Apr,40 May,50 Jun,60 -H1,210",
 		"a sum like a month":  "Jan,10 Feb,20 Mar,30 -Q1,60 Apr,40 May,50 Jun,60 -Q2,150",
 		"a flat budget":       "Jan,100 Feb,100 Mar,100 -Q1,300 Apr,100 May,100 Jun,100 -Q2,300",
-		"rounded":             "a,33.3 b,33.3 c,33.3 ?All,100.0",
+		"rounded":             "a,33.3 b,33.3 c,33.3 ?Net,100.0",
 		"unsigned profits":    "Revenue,10000 Goods,4000 ?Gross,6000 Rent,1200 Wages,2500 Net,2300",
 		"on top":              "-World,70123 a,20001 b,30110 c,20012",
 		"once, and round":     "Rent,1200 Coffee,80 ?Office,1280 Travel,500",
