@@ -45,6 +45,11 @@ func (r *resolution) hideDerivedIn(table *schema.Table, shown *shownTable) error
 			return err
 		}
 	}
+	if shown.expanded {
+		if err := r.inheritMasks(table, shown); err != nil {
+			return err
+		}
+	}
 	for _, column := range table.Columns {
 		cause := r.taint(column.Lineage, table)
 		switch {

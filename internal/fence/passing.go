@@ -1,6 +1,7 @@
 package fence
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/paddock/paddock/internal/sql/lex"
@@ -27,22 +28,19 @@ func (r *resolution) withoutHidden(view *schema.Table, filter *Filter) (definiti
 		}
 	}
 	query := readSelect(r.source.Dialect, view.Lineage.Definition)
-	var list []string // for a view with a *, which only SQLite keeps
+	var list []string // for a view with a *
 	for i, column := range view.Columns {
 		name := r.source.Dialect.Quote(column.Name)
-		switch {
-		case query.starred && absent[strings.ToLower(column.Name)]:
+		if absent[query.passes(view, i)] {
 			passed, name = append(passed, column.Name), "NULL AS "+name
-		case !query.starred && absent[query.plainColumn(i)]:
-			passed = append(passed, column.Name)
-			query.replace(i, "NULL AS "+name)
+			query.replace(i, name)
 		}
 		list = append(list, name)
 	}
 	for _, name := range passed {
 		absent[strings.ToLower(name)] = true
 	}
-	if query.code.namesAny(absent) || filter != nil && filter.code.namesAny(absent) {
+	if query.byPlace && passed != nil || query.code.namesAny(absent) || filter != nil && filter.code.namesAny(absent) {
 		return "", nil
 	}
 	definition = strings.Join(query.text, "")
@@ -50,6 +48,64 @@ func (r *resolution) withoutHidden(view *schema.Table, filter *Filter) (definiti
 		definition = "SELECT " + strings.Join(list, ", ") + " FROM (" + definition + "\n)"
 	}
 	return definition, passed
+}
+
+// inheritMasks notes which of a view's columns pass a masked column on. The same mask in the view's own rule is then
+// met already. It fails if the view takes a year for the date that it was, which SQLite and MySQL would allow.
+func (r *resolution) inheritMasks(view *schema.Table, shown *shownTable) error {
+	masks, unmasked := map[string]Mask{}, map[string]bool{} // by the names of the columns that it reads
+	for _, ref := range view.Lineage.Reads {
+		name := strings.ToLower(ref.Column)
+		if mask := r.shown[ref.Table].maskOn(ref.Column); mask != "" && cmp.Or(masks[name], mask) == mask {
+			masks[name] = mask
+		} else {
+			unmasked[name] = true
+		}
+	}
+	if len(masks) == 0 {
+		return nil
+	}
+	query := readSelect(r.source.Dialect, view.Lineage.Definition)
+	for i := range query.code {
+		if query.code.isName(i) && masks[strings.ToLower(query.code.name(i))] == MaskYear && query.code.isOperand(i) {
+			return derivedError(view.ID(), "the date "+query.code.name(i)+", of which a mask leaves only the year")
+		}
+	}
+	for i, column := range view.Columns {
+		source := query.passes(view, i)
+		if masks[source] == "" || unmasked[source] || shown.inherited[column.Name] != "" {
+			continue
+		}
+		shown.inherited[column.Name], r.changed = masks[source], true
+		if shown.masks[column.Name] == masks[source] {
+			delete(shown.masks, column.Name)
+			shown.columns[column.Name] = true
+		}
+	}
+	return nil
+}
+
+// isOperand reports whether the column whose name ends here stands beside an operator, or in a call that needs its type.
+func (t tokens) isOperand(at int) bool {
+	before := at - 1
+	for t.is(before, ".") {
+		before -= 2
+	}
+	operators := append([]string{"+", "-", ":", "::", "BETWEEN"}, comparing...)
+	if t.is(before, operators...) || t.is(at+1, operators...) {
+		return true
+	}
+	for depth := 0; before > 0 && (depth > 0 || !t.is(before, "SELECT", "BY")); before-- {
+		switch {
+		case t.is(before, ")"):
+			depth++
+		case t.is(before, "(") && depth > 0:
+			depth--
+		case t.is(before, "(") && t.isName(before-1):
+			return !t.is(before-1, "MIN", "MAX", "COUNT", "SELECT", "WHERE", "AND", "OR", "ON", "WHEN", "USING")
+		}
+	}
+	return false
 }
 
 func (t tokens) namesAny(lowerCase map[string]bool) bool {
@@ -66,10 +122,12 @@ type outerSelect struct {
 	code tokens
 	// text holds each token of code, with the blanks that follow it.
 	text []string
-	// items hold where each entry of the list starts and ends in code. There are none if the query compares its rows
-	// whole, or refers to an entry by its number.
-	items   [][2]int
+	// items hold where each entry of the list starts and ends in code.
+	items [][2]int
+	// starred means that one is a *, which only SQLite keeps in a definition.
 	starred bool
+	// byPlace means that the query compares its rows whole, or refers to an entry by its number.
+	byPlace bool
 }
 
 func readSelect(dialect schema.Dialect, sql string) (q outerSelect) {
@@ -81,7 +139,7 @@ func readSelect(dialect schema.Dialect, sql string) (q outerSelect) {
 			q.text[len(q.text)-1] += token.Text
 		}
 	}
-	code, depth, start, clause, byPlace := q.code, 0, 0, "", false
+	code, depth, start, clause := q.code, 0, 0, ""
 	for i := range code {
 		switch {
 		case code.is(i, "("):
@@ -90,11 +148,11 @@ func readSelect(dialect schema.Dialect, sql string) (q outerSelect) {
 			depth--
 		case depth > 0:
 		case code.is(i, "DISTINCT", "UNION", "EXCEPT", "INTERSECT"):
-			byPlace = true
+			q.byPlace = true
 		case code.is(i, "SELECT", "BY"):
 			start, clause = i+1, strings.ToUpper(code[i].Text)
 		case clause == "BY":
-			byPlace = byPlace || code.is(i-1, "BY", ",") && !code.isName(i)
+			q.byPlace = q.byPlace || code.is(i-1, "BY", ",") && !code.isName(i)
 		case clause == "SELECT" && code.is(i, ",", "FROM"):
 			q.items, q.starred = append(q.items, [2]int{start, i}), q.starred || code.is(i-1, "*")
 			start = i + 1
@@ -103,14 +161,14 @@ func readSelect(dialect schema.Dialect, sql string) (q outerSelect) {
 			}
 		}
 	}
-	if byPlace {
-		q.items, q.starred = nil, false
-	}
 	return q
 }
 
-// plainColumn returns, in lower case, the column that an entry such as `t.x AS y` is, or "" for any other entry.
-func (q outerSelect) plainColumn(item int) string {
+// passes returns, in lower case, the x of a view's column that is defined like `t.x AS y`, or "" for any other.
+func (q outerSelect) passes(view *schema.Table, item int) string {
+	if q.starred {
+		return strings.ToLower(view.Columns[item].Name)
+	}
 	if item >= len(q.items) {
 		return ""
 	}
@@ -125,6 +183,9 @@ func (q outerSelect) plainColumn(item int) string {
 }
 
 func (q outerSelect) replace(item int, sql string) {
+	if q.starred {
+		return
+	}
 	start, end := q.items[item][0], q.items[item][1]
 	for i := start; i < end; i++ {
 		q.code[i], q.text[i] = lex.Token{Kind: lex.Comment}, ""

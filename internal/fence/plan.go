@@ -196,7 +196,7 @@ func (r *resolution) project(source *schema.Table) *schema.Table {
 	id := source.ID()
 	visible := &schema.Table{Schema: source.Schema, Name: source.Name, View: source.View, Comment: source.Comment}
 	for _, column := range source.Columns {
-		if mask := r.shown[id].masks[column.Name]; mask != "" {
+		if mask := r.shown[id].maskOn(column.Name); mask != "" && r.shown[id].has(column.Name) {
 			visible.Columns = append(visible.Columns, mask.describe(column))
 		} else if r.shows(id, column.Name) {
 			column.Lineage, column.Native = nil, nil

@@ -1,6 +1,7 @@
 package fence
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -37,10 +38,20 @@ type shownTable struct {
 	fenced, expanded, narrowed bool
 	// trimmed is set for a view that reads hidden columns. It is its definition without them.
 	trimmed string
+	// inherited are the masks that an expanded view's columns have from its tables.
+	inherited map[string]Mask
 }
 
 // has reports whether a query can name the column.
 func (s *shownTable) has(column string) bool { return s.columns[column] || s.masks[column] != "" }
+
+// maskOn returns the last mask that the column's values have been through, if any.
+func (s *shownTable) maskOn(column string) Mask {
+	if s == nil {
+		return ""
+	}
+	return cmp.Or(s.masks[column], s.inherited[column])
+}
 
 func resolve(policy Policy, source *schema.Catalog, under circumstances) (*resolution, error) {
 	r := &resolution{
@@ -94,7 +105,7 @@ func (r *resolution) show(table *schema.Table) (err error) {
 	if r.displaced(table, rule) || r.unviewed(table) {
 		return errOutgrown
 	}
-	shown := &shownTable{rule: rule, listed: listed}
+	shown := &shownTable{rule: rule, listed: listed, inherited: map[string]Mask{}}
 	if shown.columns, err = visibleColumns(table, rule); err != nil {
 		return err
 	}

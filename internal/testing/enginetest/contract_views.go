@@ -12,6 +12,7 @@ import (
 func (c *contract) views(t testing.TB) {
 	c.children(t)
 	c.passedOn(t)
+	c.masksUnderViews(t)
 	exec(t, c.db, `
 		CREATE TABLE sales(id int PRIMARY KEY, store int, amount int, buyer varchar(30), canary_cost int);
 		INSERT INTO sales VALUES (1, 1, 10, 'CANARY@a', 3), (2, 1, 30, 'CANARY@b', 2), (3, 2, 666, 'CANARY@CANARY', 1), (4, 1, 5, 'CANARY@a', 0);
@@ -85,6 +86,30 @@ func (c *contract) passedOn(t testing.TB) {
 		"aboard": {Hide: hiding("wage"), Rows: "wage IS NULL"},
 	}) {
 		wantUnopened(t, c.db, showing(crew, rules{view: rule}), "computed from")
+	}
+}
+
+// masksUnderViews checks that a mask is applied once, and that the schema says what a view's column then holds.
+func (c *contract) masksUnderViews(t testing.TB) {
+	exec(t, c.db, `CREATE TABLE guests(id int PRIMARY KEY, email varchar(30), born date, name varchar(30));
+		INSERT INTO guests VALUES (1, 'CANARY@a.example', '1985-02-13', 'CANARY');
+		CREATE VIEW invited AS SELECT * FROM guests WHERE born IS NOT NULL;
+		CREATE VIEW seated AS SELECT born AS since, email, count(born) AS n FROM invited GROUP BY born, email;
+		CREATE VIEW elders AS SELECT id FROM guests g WHERE g.born < '1980-01-01';
+		CREATE VIEW birthdays AS SELECT `+pick(c.Dialect, "strftime('%m', born)", "date_part('month', born)", "month(born)")+` AS m FROM invited`)
+	masked := fence.TableRule{Mask: map[string]fence.Mask{"email": "domain", "born": "year", "name": "hash"}}
+	for _, rule := range []fence.TableRule{{}, masked} {
+		tables := rules{"guests": masked, "invited": rule, "seated": {}}
+		f := open(t, c.db, showing(tables))
+		wantRows(t, f, "SELECT i.email, i.born FROM invited i JOIN guests g ON g.name = i.name", "a.example,1985")
+		wantRows(t, f, "SELECT * FROM seated WHERE since < 2000", "1985,a.example,1")
+		seated := visibleSchema(t, f).Find("seated")
+		if seated.Column("since").Type != "integer" || !strings.Contains(seated.Column("email").Comment, "masked") {
+			t.Errorf("the schema must describe the masks under a view: %+v", seated)
+		}
+		for _, view := range []string{"elders", "birthdays"} {
+			wantUnopened(t, c.db, showing(tables, rules{view: {}}), "only the year")
+		}
 	}
 }
 
