@@ -68,6 +68,7 @@ func parseFilter(dialect schema.Dialect, table, condition string) (*Filter, erro
 		return nil, fault.New(fault.Config,
 			"the row filter of table %q %s; write one SQL condition, such as tenant_id = :tenant", table, problem)
 	}
+	all = escapePatterns(dialect, all)
 	code := tokens(slices.DeleteFunc(slices.Clone(all), lex.Token.IsBlank))
 	filter := &Filter{Pinned: code.pinned(), text: []string{""}, code: code}
 	write := func(text string) { filter.text[len(filter.text)-1] += text }

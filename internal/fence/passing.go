@@ -85,7 +85,7 @@ func (r *resolution) inheritMasks(view *schema.Table, shown *shownTable) error {
 	return nil
 }
 
-// isOperand reports whether the column whose name ends here stands beside an operator, or in a call that needs its type.
+// isOperand reports whether the column named here stands beside an operator, or in a call that needs its type.
 func (t tokens) isOperand(at int) bool {
 	before := at - 1
 	for t.is(before, ".") {

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -139,8 +140,13 @@ func (e *exposure) checkFilter(ctx context.Context, tx *transaction) error {
 		}
 		return e.checkFilter(ctx, tx)
 	}
-	return fence.RuleError(e.relation.id, "the row filter of table %q is not valid: %s; "+
-		"write one SQL condition, such as tenant_id = :tenant", e.relation.id, rejected.Message)
+	advice := "write one SQL condition, such as tenant_id = :tenant"
+	if strings.HasPrefix(rejected.Message, "operator does not exist") && len(e.Filter.Uses) > 0 {
+		advice = fmt.Sprintf("if the server has mistaken an attribute's type, say it, as in CAST(:%s AS integer)",
+			e.Filter.Uses[0].Attribute)
+	}
+	return fence.RuleError(e.relation.id, "the row filter of table %q is not valid: %s; %s",
+		e.relation.id, rejected.Message, advice)
 }
 
 // compareExactly keeps an attribute from equalling another tenant's name, as citext, a collation or a type that cuts it

@@ -81,7 +81,7 @@ func (r *relation) readFilter(catalog *schema.Catalog) {
 // callsFallible reports whether a condition has a function or an operator that is not known to take any value.
 func callsFallible(tokens []lex.Token) bool {
 	total := strings.Fields(`and or not in exists is when then else where on using from join select as between cast coalesce ifnull
-		nullif iif lower upper trim ltrim rtrim length substr instr typeof date datetime unixepoch min max count`)
+		nullif iif lower upper trim ltrim rtrim length substr instr replace typeof date datetime unixepoch min max count`)
 	for i, token := range tokens {
 		name, isName := nameOf(token)
 		next := ""
@@ -89,7 +89,8 @@ func callsFallible(tokens []lex.Token) bool {
 			next = tokens[i+1].Text
 		}
 		isCall := isName && next == "(" && !slices.Contains(total, name)
-		if isCall || token.Text == "-" && next == ">" || isWord(token, "regexp") || isWord(token, "escape") || isWord(token, "match") {
+		badEscape := isWord(token, "escape") && next != `'\'`
+		if isCall || token.Text == "-" && next == ">" || isWord(token, "regexp") || badEscape || isWord(token, "match") {
 			return true
 		}
 	}

@@ -132,6 +132,7 @@ func (c *contract) exactAttributes(t testing.TB) {
 			"INSERT INTO "+name+" VALUES (1, 'acme'), (2, 'ACME'), (3, 'ácme '), (4, 'acme '), (5, '1.1'), (6, '1.10'), (7, 7), (8, '07')")
 		for _, filter := range []string{
 			"org = :org", ":org = org", "org IN :org", "id IN (SELECT id FROM " + name + " a WHERE a.org = :org)",
+			pick(c.Dialect, "org = :org", "org = CAST(:org AS text)", "org = CAST(:org AS CHAR)"),
 			"NOT (org <> :org)", pick(c.Dialect, "org IS :org AND :org IS org AND org IS NOT DISTINCT FROM :org",
 				"org IS NOT DISTINCT FROM :org", "org <=> :org"),
 		} {

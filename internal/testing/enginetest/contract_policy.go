@@ -33,6 +33,18 @@ func (c *contract) textAttributes(t testing.TB) {
 			t.Errorf("as %q: got %s; want the row %d", text, got, i)
 		}
 	}
+
+	exec(t, c.db, "CREATE TABLE folders(id int, path varchar(40)); INSERT INTO folders VALUES "+
+		"(1, 'a_b/1'), (2, 'axb/1'), (3, '%/1'), (4, "+c.Dialect.QuoteText(`a\xb/1`)+"), (5, 'a_b')")
+	pattern := pick(c.Dialect, ":org || '/%'", ":org::text || '/%'", "concat(:org, '/%')")
+	for _, filter := range []string{"path LIKE " + pattern, "id > 0 AND NOT (path NOT LIKE (" + pattern + ") OR id < 0)"} {
+		f = open(t, c.db, showing(rules{"folders": {Columns: []string{"id"}, Rows: onTrino(c.Dialect, "path LIKE :org || '/%'", filter)}}))
+		for value, want := range map[string]string{"a_b": "1", "axb": "2", "%": "3", `a\xb`: "4"} {
+			if got := askAs(t, f, "org", value, "SELECT id FROM folders"); got.err != nil || got.text() != want {
+				t.Errorf("%s, as %q: got %s; want the row %s", filter, value, got, want)
+			}
+		}
+	}
 }
 
 // numberAttributes checks that an attribute compares as the quoted literal would, wherever it stands.

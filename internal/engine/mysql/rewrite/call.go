@@ -123,6 +123,7 @@ func (p *printer) cast(n *ast.FuncCastExpr) {
 	// The type is keywords, numbers and one of the parser's fixed few character sets.
 	n.Tp.RestoreAsCastType(format.NewRestoreCtx(format.DefaultRestoreFlags, &p.out), n.ExplicitCharSet)
 	p.write(")")
+	p.writeIf(p.trusted() && castsAttributeToText(n), p.exactCollation())
 }
 
 func (p *printer) aggregate(n *ast.AggregateFuncExpr) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
+	"github.com/pingcap/tidb/pkg/parser/mysql"
 
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/fence"
@@ -86,15 +87,26 @@ func (p *printer) attribute(name *ast.ColumnName) {
 		meets := p.classBeside(name)
 		p.result.Parameters = append(p.result.Parameters,
 			Parameter{Attribute: m.Attribute, Index: m.index, Numeric: meets == numeric, Temporal: meets == temporal})
-		switch {
-		case loosely || !m.Exact || meets != anyClass && meets != textual:
+		if loosely || !m.Exact || meets != anyClass && meets != textual {
 			p.write("?")
-		case p.server.MariaDB:
-			p.write("(CONVERT(? USING utf8mb4) COLLATE utf8mb4_nopad_bin)")
-		default:
-			p.write("(CONVERT(? USING utf8mb4) COLLATE utf8mb4_0900_bin)")
+		} else {
+			p.write("(CONVERT(? USING utf8mb4)", p.exactCollation(), ")")
 		}
 	})
+}
+
+func (p *printer) exactCollation() string {
+	if p.server.MariaDB {
+		return " COLLATE utf8mb4_nopad_bin"
+	}
+	return " COLLATE utf8mb4_0900_bin"
+}
+
+// castsAttributeToText reports whether a cast would take an attribute's own collation away.
+func castsAttributeToText(n *ast.FuncCastExpr) bool {
+	column, ok := unwrap(n.Expr).(*ast.ColumnNameExpr)
+	return ok && column.Name.Table.O == attributeMarker && n.Tp.GetType() == mysql.TypeVarString &&
+		!n.ExplicitCharSet && n.Tp.GetCharset() != "binary"
 }
 
 // classBeside returns the class of what an attribute is compared with, or anyClass if that is not known.
