@@ -54,7 +54,8 @@ const railsApp = `
 		(3, 1, 40, NULL, '2024-06-30 22:30:00'), (4, 2, 80, NULL, '2023-12-31 23:45:00'), (5, 1, 0, NULL, NULL),
 		(6, 3, 0, NULL, '9999-12-31 23:59:59');
 	CREATE VIEW daily AS SELECT shop_id, date(created_at) AS sold, total FROM orders;
-	CREATE VIEW busy AS SELECT sold FROM daily WHERE total = 10;`
+	CREATE VIEW busy AS SELECT sold FROM daily WHERE total = 10;
+	CREATE VIEW copied AS SELECT id, created_at FROM orders;`
 
 func TestTimesThatAFrameworkStoresInUTC(t *testing.T) {
 	onMySQL := func(flavour mytest.Flavour) func(*testing.T) (string, string) {
@@ -86,7 +87,7 @@ func TestTimesThatAFrameworkStoresInUTC(t *testing.T) {
 			}
 			const (
 				newYear  = "SELECT id FROM orders WHERE created_at >= '2024-01-01' AND shop_id = 1 ORDER BY id"
-				filtered = "fence: {tables: {orders: {rows: 'shop_id = :shop'}, daily: {}, busy: {}}}"
+				filtered = "fence: {tables: {orders: {rows: 'shop_id = :shop'}, daily: {}, busy: {}, copied: {}}}"
 			)
 			for _, fence := range []string{"fence: {unlisted: show}", filtered} {
 				for sql, want := range map[string]string{
@@ -96,6 +97,7 @@ func TestTimesThatAFrameworkStoresInUTC(t *testing.T) {
 					"SELECT due FROM orders WHERE id = 1":                                          "2023-12-31",
 					"SELECT id FROM orders WHERE created_at IS NULL":                               "5",
 					"SELECT sum(total) FROM daily WHERE sold = '2024-01-01' AND shop_id = 1":       "10",
+					"SELECT date(" + byHand + ") FROM copied WHERE id < 3 ORDER BY id":             "2024-01-01 2023-12-31",
 					"SELECT sold FROM busy": "2024-01-01",
 					"SELECT date(" + byHand + ") FROM orders WHERE id < 3 ORDER BY id": "2024-01-01 2023-12-31",
 				} {
@@ -125,6 +127,35 @@ func TestTimesThatAFrameworkStoresInUTC(t *testing.T) {
 			config, _ := os.ReadFile(filepath.Join(drawn, "paddock.yaml"))
 			if err != nil || !strings.Contains(string(config), "times: utc\n    fence:") {
 				t.Errorf("init: %v: %s\n%s", err, output, config)
+			}
+		})
+	}
+}
+
+func TestViewsThatCannotRunOnTheClock(t *testing.T) {
+	for engine, start := range map[string]func(*testing.T) string{
+		"postgres": func(t *testing.T) string {
+			return pgtest.Start(t, pgtest.Newest).Database(t, fmt.Sprintf(railsApp, "timestamp")+`
+				CREATE VIEW knowing AS SELECT id, created_at FROM copied WHERE created_at < now() AT TIME ZONE 'utc';
+				CREATE VIEW odd AS SELECT id, created_at, tsrange(created_at, NULL) AS since FROM orders;
+				CREATE MATERIALIZED VIEW frozen AS TABLE copied`).DSN()
+		},
+		"mariadb": func(t *testing.T) string {
+			return mytest.Start(t, mytest.MariaDB).Database(t, fmt.Sprintf(railsApp, "datetime")+`
+				CREATE VIEW knowing AS SELECT id, created_at FROM copied WHERE created_at < utc_timestamp();
+				CREATE VIEW odd AS SELECT id, created_at FROM orders USE INDEX (by_time);
+				CREATE VIEW frozen AS SELECT id, created_at, current_user() AS who FROM orders`).DSN()
+		},
+	} {
+		t.Run(engine, func(t *testing.T) {
+			dir, dsn := t.TempDir(), start(t)
+			writeIn(t, dir, "paddock.yaml", "version: 1\ntimezone: Europe/Berlin\n")
+			for _, view := range []string{"knowing", "odd", "frozen"} {
+				sql := "SELECT date(created_at) AS d FROM orders JOIN " + view + " USING (id, created_at) WHERE id = 1"
+				output, err := paddockIn(t, dir, "query", "--db", dsn, "--times", "utc", "--format", "csv", sql).CombinedOutput()
+				if err != nil || string(output) != "d\n2024-01-01\n" {
+					t.Errorf("%s: %v: %q", view, err, output)
+				}
 			}
 		})
 	}

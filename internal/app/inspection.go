@@ -26,8 +26,18 @@ func ProposeFence(ctx context.Context, request draft.Request) (*draft.Proposal, 
 	return draft.Propose(ctx, request)
 }
 
-// HiddenCredentials lists the columns that are hidden for their names alone.
-func (i Inspection) HiddenCredentials() []string { return i.s.fence.HiddenCredentials() }
+// HiddenCredentials tells the operator which columns are hidden for their names alone, or returns "".
+func (i Inspection) HiddenCredentials() string {
+	hidden := strings.Join(i.s.fence.HiddenCredentials(), ", ")
+	switch {
+	case hidden == "":
+		return ""
+	case i.s.connection.Policy.HideCredentials:
+		return "There is no fence, so everything is visible but for these columns, named like credentials: " + hidden
+	default:
+		return "These columns are named like credentials, and so are hidden until the fence lists them: " + hidden
+	}
+}
 
 // HasWeakPassword reports whether the password could be an ordinary word or number.
 func (i Inspection) HasWeakPassword() bool {

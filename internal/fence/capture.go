@@ -61,7 +61,7 @@ func (t tokens) bareNames(table *schema.Table, catalog *schema.Catalog) iter.Seq
 				}
 			case t.is(i, ")"):
 				scopes, outside = scopes[:outside[len(outside)-1]], outside[:len(outside)-1]
-			case !t.isName(i) || t.is(i-1, ".", "AS", "FROM", "JOIN") || t.is(i+1, ".", "("):
+			case !t.isName(i) || t.isKeyword(i) || t.is(i-1, ".", "AS", "FROM", "JOIN") || t.is(i+1, ".", "("):
 			case !yield(i, scopes):
 				return
 			}

@@ -36,8 +36,7 @@ func (r *resolution) hideDerivedIn(table *schema.Table, shown *shownTable) error
 	cause := r.taint(table.Lineage, nil)
 	if table.Lineage != nil && table.Lineage.Definition != "" {
 		r.raise(&shown.narrowed, cause != "")
-		tellsTime := table.Lineage.TellsTime && r.policy.Zone != nil || r.readsMoved(table.Lineage)
-		r.raise(&shown.expanded, r.readsFenced(table.Lineage) || tellsTime)
+		r.raise(&shown.expanded, r.readsFenced(table.Lineage) || r.tellsTime(table))
 		cause = r.absentFrom(table.Lineage)
 	}
 	if cause != "" {

@@ -27,10 +27,11 @@ type Use struct {
 	List bool
 	// Exact means that it stands in no comparison by size, so it must equal only the very same text.
 	Exact bool
-	// Operand is the column that it is directly compared with, as written there, and Column is that column's bare name.
-	Operand, Column string
-	// Computed means that the column is only a part of what it is compared with, as b is of a + b.
-	Computed bool
+	// Operand is the column or the call that it is directly compared with, as written there. Column is that column's bare
+	// name, or Function the call's, in lower case.
+	Operand, Column, Function string
+	// Arithmetic means that the other side is a sum, a product or the like, of which Operand is only a part.
+	Arithmetic bool
 }
 
 // Render returns the condition without comments, with placeholder's text wherever an attribute stood.

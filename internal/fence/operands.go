@@ -40,16 +40,68 @@ func (t tokens) useAt(at int) Use {
 	bySize := func(operator string) bool { return slices.Contains([]string{"<", ">", "<=", ">="}, operator) }
 	isBound := t.is(at-1, "BETWEEN") || t.is(at+1, "BETWEEN") || t.is(at-3, "BETWEEN")
 	use.Exact = !isBound && !bySize(t.operatorBefore(at)) && !bySize(t.operatorAfter(at))
-	if last := t.operandOf(at); t.isName(last) && !t.is(last+1, "(") && !t.is(last-1, ":") && !t.is(last, "END") {
-		use.Column, use.Operand = t.name(last), t[last].Text
-		if t.is(last-1, ".") && t.isName(last-2) {
-			use.Operand = t[last-2].Text + "." + use.Operand
-		}
-		arithmetic := []string{"+", "-", "*", "/", "%", "|", "&"}
-		use.Computed = t.is(last+1, arithmetic...) || t.is(last-1, arithmetic...) ||
-			t.is(last-1, ".") && t.is(last-3, arithmetic...)
+	first, last := t.termAt(t.operandOf(at))
+	if first < 0 {
+		return use
+	}
+	arithmetic := []string{"+", "-", "*", "/", "%"}
+	use.Arithmetic = t.is(first-1, arithmetic...) || t.is(last+1, arithmetic...) && !t.is(last+2, ">")
+	switch term := t[first : last+1]; {
+	case !t.isName(first) || t.isKeyword(first) || t.is(first-1, ":"):
+	case slices.ContainsFunc(term, func(token lex.Token) bool { return token.Kind == lex.Parameter }):
+	case t.is(last, ")"):
+		use.Operand, use.Function = term.String(), strings.ToLower(t.name(first))
+	default:
+		use.Operand, use.Column = term.String(), t.name(last)
 	}
 	return use
+}
+
+// termAt returns where the name or the call that starts or ends here does both, or -1.
+func (t tokens) termAt(at int) (first, last int) {
+	first, last = at, at
+	switch {
+	case at < 0 || at >= len(t):
+		return -1, -1
+	case t.is(at, ")"):
+		first = max(t.partnerOf(at, -1)-1, 0)
+	case t.is(at+1, "("):
+		last = t.partnerOf(at+1, 1)
+	case t.is(at-1, ".") && at >= 2:
+		first = at - 2
+	}
+	return first, last
+}
+
+// partnerOf finds the other half of a pair of parentheses, which a filter is known to balance.
+func (t tokens) partnerOf(at, step int) int {
+	for depth := 0; ; at += step {
+		if t.is(at, "(") {
+			depth++
+		} else if t.is(at, ")") {
+			depth--
+		}
+		if depth == 0 {
+			return at
+		}
+	}
+}
+
+var keywords = strings.Fields(`SELECT DISTINCT ALL FROM JOIN LEFT ON USING WHERE GROUP HAVING ORDER BY ASC DESC LIMIT UNION AS
+	AND OR NOT IN IS NULL LIKE BETWEEN EXISTS CASE WHEN THEN ELSE END`)
+
+func (t tokens) isKeyword(i int) bool { return t.is(i, keywords...) }
+
+// String puts back the spaces that tokens cannot do without.
+func (t tokens) String() string {
+	var sql strings.Builder
+	for i, token := range t {
+		if i > 0 && (token.Kind != lex.Symbol && token.Kind == t[i-1].Kind || token.Text == "-") {
+			sql.WriteByte(' ')
+		}
+		sql.WriteString(token.Text)
+	}
+	return sql.String()
 }
 
 func (t tokens) operatorBefore(at int) (operator string) {

@@ -37,6 +37,8 @@ type circumstances struct {
 	opened *schema.Catalog
 	// failed holds, by ID, why the engine cannot serve a table.
 	failed map[string]error
+	// asComputed holds the views with nothing hidden that cannot be expanded, and so are read as the database computes them.
+	asComputed map[string]bool
 	// preview is set for a plan that no query runs behind. It holds no table back, so that init and check can judge it.
 	preview bool
 	// dataless is set for a plan that must not follow from any data. No query runs behind it either.
@@ -79,27 +81,27 @@ func (f *Fence) replan(ctx context.Context, stale *Plan) (*Plan, error) {
 
 // acceptedPlan plans again without each table that the engine cannot serve, until it can serve all.
 func (f *Fence) acceptedPlan(ctx context.Context, source *schema.Catalog) (*Plan, error) {
-	under := circumstances{opened: f.opened, failed: map[string]error{}}
+	under := circumstances{opened: f.opened, failed: map[string]error{}, asComputed: map[string]bool{}}
 	for {
 		plan, err := newPlan(f.policy, source, under)
 		if err != nil {
 			return nil, err
 		}
-		before := len(under.failed)
+		before := len(under.failed) + len(under.asComputed)
 		err = f.driver.Accept(ctx, plan)
 		if rejected, ok := errors.AsType[ruleError](err); ok {
 			under.failed[rejected.table] = err
 		} else if err == nil {
-			err = f.tryViews(ctx, plan, under.failed)
+			err = f.tryViews(ctx, plan, under)
 		}
-		if len(under.failed) == before {
+		if len(under.failed)+len(under.asComputed) == before {
 			return plan, err
 		}
 	}
 }
 
 // tryViews notes each expanded view whose definition does not compile behind the fence.
-func (f *Fence) tryViews(ctx context.Context, plan *Plan, failed map[string]error) error {
+func (f *Fence) tryViews(ctx context.Context, plan *Plan, under circumstances) error {
 	for _, view := range plan.Tables {
 		if view.Definition == "" {
 			continue
@@ -110,8 +112,10 @@ func (f *Fence) tryViews(ctx context.Context, plan *Plan, failed map[string]erro
 		case err == nil, errors.Is(err, ErrStale): // the next statement makes another plan
 		case ctx.Err() != nil, fault.Is(err, fault.Failed) && fault.Code(err) == "":
 			return err
+		case !view.Fenced:
+			under.asComputed[view.Source.ID()] = true
 		default:
-			failed[view.Source.ID()] = RuleError(view.Source.ID(),
+			under.failed[view.Source.ID()] = RuleError(view.Source.ID(),
 				"the fence lists the view %s, whose definition does not run behind the fence (%v); remove it", view.Source.ID(), err)
 		}
 	}

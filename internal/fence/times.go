@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/paddock/paddock/internal/base/fault"
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
 
@@ -49,7 +50,7 @@ func (p *Plan) checkTimes() error {
 	}
 	return fault.New(fault.Config, "this database has times with no zone, and its table %s belongs to a framework that "+
 		"usually stores them in UTC; add `times: utc` to the connection to read them so, or `times: local` if they are "+
-		"on the clock of %s already", p.LikelyUTC(), p.Zone)
+		"on the clock of %s already (with --db, pass --times; in Go, set Connection.Times)", p.LikelyUTC(), p.Zone)
 }
 
 // Moves reports whether the column is stored in UTC with no zone, and is to be served on the clock of the plan's zone.
@@ -57,17 +58,40 @@ func (e *Exposure) Moves(column string) bool { return e.moved[column] }
 
 func (e *Exposure) isZoneless(column schema.Column) bool { return column.Zoneless && !e.Source.View }
 
-// moves is Exposure.Moves. A view's columns are not moved, since they may be days or months already: it is expanded.
-func (r *resolution) moves(table *schema.Table, name string) bool {
-	column := table.Column(name)
-	inUTC := r.policy.Times == TimesUTC && !isUTC(r.policy.Zone)
-	return inUTC && column != nil && column.Zoneless && !table.View && r.shows(table.ID(), name)
+// ConvertsUTC reports whether the author of a query or a view knows that times are stored in UTC. It gets them so, with all
+// that it reads, since it would move them a second time.
+func ConvertsUTC(sql string) bool { return conversion().MatchString(sql) }
+
+var conversion = words.Pattern(`(?i)(?:\btime\s+zone\s+|\btimezone\s*\(\s*)'(?:etc/)?(?:utc|gmt|z)'|` +
+	`\bconvert_tz\s*\(|\butc_(?:timestamp|date)\b`)
+
+func (r *resolution) movesTimes() bool { return r.policy.Times == TimesUTC && !isUTC(r.policy.Zone) }
+
+// moves is Exposure.Moves. An expanded view has its times from tables that have moved them.
+func (r *resolution) moves(table *schema.Table, column string) bool {
+	isMovedAlready := r.shown[table.ID()].expanded && !ConvertsUTC(table.Lineage.Definition)
+	return r.movesTimes() && !isMovedAlready && r.shows(table.ID(), column) && r.holdsUTC(table, column, 0)
 }
 
-// readsMoved reports whether a view would be on another clock than its tables if it were read as it is.
-func (r *resolution) readsMoved(lineage *schema.Lineage) bool {
-	return r.policy.Zone != nil && !lineage.Unknown && slices.ContainsFunc(lineage.Reads, func(ref schema.Ref) bool {
+// holdsUTC takes a view's column for a time in UTC only if it is named like one that it reads. Any other may be a month.
+func (r *resolution) holdsUTC(table *schema.Table, column string, depth int) bool {
+	const deepest = 16
+	if table == nil || table.Column(column) == nil || !table.Column(column).Zoneless || depth > deepest {
+		return false
+	}
+	return !table.View || table.Lineage != nil && slices.ContainsFunc(table.Lineage.Reads, func(ref schema.Ref) bool {
+		return ref.Column == column && r.holdsUTC(r.byID[ref.Table], column, depth+1)
+	})
+}
+
+// tellsTime reports whether a view is to be expanded, so that it computes on the clock of the policy's zone.
+func (r *resolution) tellsTime(view *schema.Table) bool {
+	lineage := view.Lineage
+	if r.policy.Zone == nil || r.asComputed[view.ID()] || r.movesTimes() && ConvertsUTC(lineage.Definition) {
+		return false
+	}
+	return lineage.TellsTime || !lineage.Unknown && slices.ContainsFunc(lineage.Reads, func(ref schema.Ref) bool {
 		shown := r.shown[ref.Table]
-		return shown != nil && (shown.expanded || r.moves(r.byID[ref.Table], ref.Column))
+		return shown != nil && (shown.expanded || r.movesTimes() && r.holdsUTC(r.byID[ref.Table], ref.Column, 0))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/paddock/paddock/internal/base/fault"
@@ -30,11 +31,17 @@ func newRequest(statement fence.Statement, query *rewrite.Query) (request, error
 			text = statement.Attribute(parameter.Attribute)[parameter.Index]
 		}
 		value, ok := bind(text, parameter.Numeric)
-		if !ok {
+		// A word such as all may be meant for another part of the filter. Here it then selects nothing.
+		isWordElsewhere := slices.ContainsFunc(query.Parameters, func(other rewrite.Parameter) bool {
+			return other.Attribute == parameter.Attribute && !other.Numeric && !other.Temporal
+		})
+		switch isDate := !parameter.Temporal || dateText().MatchString(text); {
+		case !ok:
 			return r, fault.New(fault.Config, "the viewer attribute %q is compared with a number, but is not one; "+
 				"pass a number", parameter.Attribute)
-		}
-		if parameter.Temporal && !dateText().MatchString(text) {
+		case !isDate && isWordElsewhere:
+			value = nil
+		case !isDate:
 			return r, fault.New(fault.Config, "the viewer attribute %q is compared with a date, but is not one; "+
 				"write it as 2024-12-31", parameter.Attribute)
 		}
@@ -44,7 +51,7 @@ func newRequest(statement fence.Statement, query *rewrite.Query) (request, error
 }
 
 // dateText matches a day, with or without a time. MariaDB takes other text for the year 0, which every date is after.
-var dateText = words.Pattern(`^\d{4}[-/]?(0?[1-9]|1[0-2])[-/]?(0?[1-9]|[12]\d|3[01])([ T][\d:.]+(Z|[-+][\d:]+)?)?$`)
+var dateText = words.Pattern(`^\d{4}[-/]?(0?[1-9]|1[0-2])[-/]?(0?[1-9]|[12]\d|3[01])(\d{6}|[ T][\d:.]+(Z|[-+][\d:]+)?)?$`)
 
 // bind fails for text that is compared with a number and is not one: the servers would take "1abc" for tenant 1, and
 // "abc" for tenant 0. A whole number goes as such, as they may compare text as a double, which confuses large keys.

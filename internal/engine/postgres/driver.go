@@ -91,6 +91,7 @@ func (d *driver) start(ctx context.Context, statement fence.Statement, options r
 		}
 		return placeholders
 	}
+	options.AsStored = fence.ConvertsUTC(statement.SQL())
 	confined, err := p.confine(statement.SQL(), options)
 	if err != nil {
 		return nil, d.unlessStale(ctx, p, err)

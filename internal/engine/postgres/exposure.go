@@ -103,7 +103,7 @@ func (e *exposure) settle() *rewrite.Table {
 	foreign := slices.ContainsFunc(family, func(r *relation) bool { return r.Kind == foreignTable })
 	table := &rewrite.Table{
 		ID: r.id, Schema: r.Schema, Name: r.Name, PrimaryKey: e.Visible.PrimaryKey, Select: e.query,
-		Definition: e.Definition, Ordered: e.Definition != "" && e.Filter == nil,
+		Definition: e.Definition, Ordered: e.Definition != "" && e.Filter == nil, ConvertsUTC: fence.ConvertsUTC(e.Definition),
 		Computed: r.Kind == view || virtual || foreign || r.RowSecurity,
 		Bare:     !e.Fenced && len(family) == 1 && (r.Kind == plainTable || r.Kind == materialized) && !r.RowSecurity,
 	}

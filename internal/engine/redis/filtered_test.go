@@ -121,7 +121,7 @@ func TestAHiddenKeyDoesNotChangeWhatAFiltersNamesMean(t *testing.T) {
 }
 
 func TestAFilterNamesAnOuterFieldInFull(t *testing.T) {
-	s := start(t, "HSET user:1 tenant 1 team_id 1\nHSET orders:1 user_id 1 tenant 1\nHSET team:1 tenant 1")
+	s := start(t, "HSET user:1 tenant 1 team_id 1\nHSET orders:1 user_id 1 tenant 1 from a\nHSET team:1 tenant 1")
 	for rows, advice := range map[string]string{
 		"EXISTS (SELECT 1 FROM user WHERE _id = user_id AND tenant = :tenant)":                        "write orders.user_id",
 		`:tenant = (SELECT max(tenant) FROM team t, "user" u WHERE (u._id = "user_id"))`:              `write orders."user_id"`,

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/sql/schema"
@@ -18,41 +18,38 @@ import (
 type operand int
 
 const (
-	// computed is any expression. It is made text, and a comparison by size still orders numbers as numbers.
-	computed operand = iota
-	// untyped is a column that converts nothing, so the attribute takes the type of each of its values.
+	// unknown is any other expression. It is made text, and a comparison by size still orders numbers as numbers.
+	unknown operand = iota
+	// untyped is a column or a call that converts nothing, so the attribute takes the type of each of its values.
 	untyped
+	// typed is text, or converts the attribute by itself.
 	typed
-	// numbers is a typed column that is meant to hold nothing else.
+	// numbers is meant to hold nothing else.
 	numbers
-	// pinnedNumber is one that the whole filter equates with the attribute.
-	pinnedNumber
 )
 
-// operandOf looks for the column in each table that the filter names. If one has no type, that suits the others too.
-func (r *relation) operandOf(use fence.Use, tables []*schema.Table) operand {
-	if use.Column == "" || use.Computed {
-		return computed
-	}
+var typedFunctions = strings.Fields(`cast lower upper trim ltrim rtrim substr substring replace hex printf format concat
+	concat_ws date time datetime strftime`)
+
+// operandOf looks for a column in each table that the filter names. If one has no type, that suits the others too.
+func operandOf(use fence.Use, tables []*schema.Table) operand {
 	var kinds []affinity
 	for _, t := range tables {
 		for _, c := range t.Columns {
-			switch kind := affinityOf(c.Type); {
-			case fold(c.Name) != fold(use.Column):
-			case kind == blobAffinity || fold(c.Type) == "any":
-				return untyped
-			case kind.isNumeric() && len(tables) == 1 && slices.Contains(r.pinned, c.Name) && r.root != 0:
-				return pinnedNumber
-			default:
-				kinds = append(kinds, kind)
+			if fold(c.Name) == fold(use.Column) {
+				kinds = append(kinds, affinityOf(strings.TrimSuffix(fold(c.Type), "any")))
 			}
 		}
 	}
 	switch {
-	case kinds == nil && fold(use.Column) == "value": // of json_each
+	case use.Arithmetic:
+		return numbers
+	case slices.Contains(typedFunctions, use.Function):
+		return typed
+	case use.Function != "", slices.Contains(kinds, blobAffinity), kinds == nil && fold(use.Column) == "value": // json_each's
 		return untyped
-	case kinds == nil: // an alias, or a keyword
-		return computed
+	case kinds == nil:
+		return unknown
 	case slices.Contains(kinds, textAffinity), slices.Contains(kinds, numericAffinity): // which dates have
 		return typed
 	default:
@@ -72,19 +69,22 @@ func (r *relation) typedCondition(attribute func(fence.Use) string) string {
 			return members + "(" + text + ")"
 		}
 		number := "CAST(" + text + " AS NUMERIC)"
-		switch operand {
-		case pinnedNumber: // the same conversion as the comparison's own, but done once and not for every row
-			text = "CASE WHEN " + number + " = " + text + " THEN " + number + " ELSE " + text + " END"
+		isNumber, otherwise := number+" = "+text, " END" // a word such as `undefined` bounds no number
+		if use.Exact {
+			otherwise = " ELSE " + text + " END" // and is not NULL, for IS
+		}
+		switch isText := "typeof(" + use.Operand + ") = 'text'"; operand {
+		case numbers:
+			text = "CASE WHEN " + isNumber + " THEN " + number + otherwise
 		case untyped:
-			text = "CASE WHEN typeof(" + use.Operand + ") <> 'text' AND " + number + " = " + text +
-				" THEN " + number + " WHEN typeof(" + use.Operand + ") = 'text' THEN " + text + " END"
-		case computed:
+			text = "CASE WHEN " + isText + " THEN " + text + " WHEN " + isNumber + " THEN " + number + otherwise
+		case unknown:
 			text = "CAST(" + text + " AS TEXT)"
 		}
 		switch {
 		case use.Exact:
 			text += " COLLATE BINARY"
-		case operand == computed:
+		case operand == unknown:
 			text += " COLLATE " + sizeCollation
 		}
 		return " " + text + " "
@@ -102,21 +102,4 @@ func compareBySize(a, b []byte) int {
 		return cmp.Compare(first, second)
 	}
 	return bytes.Compare(a, b)
-}
-
-// checkBounds fails if an attribute that bounds a number is none, as `undefined` would be above every number.
-func (l *layout) checkBounds(attributes func(string) []string) error {
-	for _, r := range l.relations {
-		for i, operand := range r.operands {
-			use := r.Filter.Uses[i]
-			if operand != numbers || use.Exact || use.List {
-				continue
-			}
-			if _, isNumber := Numeric(attributes(use.Attribute)[0]); !isNumber {
-				return fault.New(fault.Config, "the viewer attribute %q is compared with a number, but is not one; "+
-					"pass a number", use.Attribute)
-			}
-		}
-	}
-	return nil
 }

@@ -283,6 +283,16 @@ func TestAnAttributeIsANumberBesideOne(t *testing.T) {
 		{":n >= 10 OR id = 1", "10", "1;2;3"},
 		{":n = CASE WHEN a IS NULL THEN b ELSE a END", "7", "1"},
 		{"doc COLLATE NOCASE <> :n AND NOT :n IS NULL", "7", "1;2;3"},
+		{"b <= :n OR coalesce(a, 0) <= :n OR b * 2 <= :n OR bare + 0 <= :n", "undefined", ""},
+		{":n = 'all' OR b <= :n", "all", "1;2;3"},
+		{"a IS :n OR nullif(bare, 7) IS :n OR :n IS a + 1 OR id IN (SELECT id FROM v WHERE nullif(level, 7) IS :n)", "ann", ""},
+		{"EXISTS (SELECT 1 FROM json_each('[null]') WHERE value IS :n)", "ann", ""},
+		{"round(b - -0.2) = :n", "7", "1;2"},
+		{"b * 1.0 <> :n", "7", "3"},
+		{":n = coalesce(CASE WHEN a IS NOT NULL THEN a END, json_extract(doc, '$.n'))", "7", "1"},
+		{"coalesce(a, :n) = :n", "7", "1"},
+		{"strftime('%Y%m%d', day) >= :n", "2024", "2"},
+		{"(b, id) = (:n, 1) AND (b) = :n", "7", "1"},
 		{":n = 7", "7", "1;2;3"},
 		{"date(day) >= :n", "2024", "2"},
 		{"strftime('%Y', day) < :n", "2024", "1"},
@@ -295,10 +305,6 @@ func TestAnAttributeIsANumberBesideOne(t *testing.T) {
 				t.Errorf("%q shows %s", c, got)
 			}
 		}
-	}
-	f := open(t, db.Source(), showing(map[string]fence.TableRule{"t": {Rows: "b <= :n"}}))
-	if _, err := f.Query(t.Context(), fence.Attributes{"n": {"undefined"}}, "SELECT id FROM t", fence.Limits{}); !fault.Is(err, fault.Config) {
-		t.Errorf("a bound that is no number gave %v", err)
 	}
 }
 

@@ -181,6 +181,6 @@ func mayFailFilter(t *schema.Table, names map[string]bool) bool {
 	}
 	isRead := func(c schema.Column) bool { return names[fold(c.Name)] && !fed.searches(c.Name) }
 	isUsed := func(word string) bool { return names[word] }
-	looksInside := slices.ContainsFunc(strings.Fields("like glob substr instr length trim ltrim rtrim"), isUsed)
+	looksInside := slices.ContainsFunc(strings.Fields("like glob replace substr instr length trim ltrim rtrim"), isUsed)
 	return (fed.unsteady || looksInside) && slices.ContainsFunc(t.Columns, isRead)
 }

@@ -74,7 +74,7 @@ func (r *relation) readFilter(catalog *schema.Catalog) {
 		return t.View && r.Definition == "" || slices.ContainsFunc(t.Columns, isComputed) || mayFailFilter(t, r.filterNames)
 	})
 	for _, use := range r.Filter.Uses {
-		r.operands = append(r.operands, r.operandOf(use, named))
+		r.operands = append(r.operands, operandOf(use, named))
 	}
 }
 

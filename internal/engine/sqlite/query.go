@@ -34,9 +34,6 @@ type query struct {
 
 // withQuery compiles the statement on the mirror, and calls do if that accepts it.
 func (s *session) withQuery(statement fence.Statement, sql string, do func(*query) error) (err error) {
-	if err := s.source.layout.checkBounds(statement.Attribute); err != nil {
-		return err
-	}
 	q := &query{source: s.source, mirror: s.mirror, statement: statement, sql: sql}
 	q.hasRowValueIn = sync.OnceValue(func() bool { return hasRowValueIn(sql) })
 	s.query, s.source.attributes = q, statement.Attribute

@@ -50,8 +50,8 @@ func connect(ctx context.Context, options Options, name string) (_ *link, err er
 func (c *Chat) adopt(opened *link) {
 	c.link, c.thread, c.scope, c.executing = opened, thread{}, nil, false
 	c.editor.remember(opened.history...)
-	if hidden := opened.Inspection().HiddenCredentials(); len(hidden) > 0 {
-		c.note("There is no fence, so all is visible but these columns, named like credentials: " + strings.Join(hidden, ", "))
+	if hidden := opened.Inspection().HiddenCredentials(); hidden != "" {
+		c.note(hidden)
 	}
 }
 

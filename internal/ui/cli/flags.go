@@ -28,7 +28,7 @@ type flags struct {
 	as, fileSettings         []string
 	readOnly, sendRows, yes  bool
 	provider, model, baseURL string
-	format                   string
+	format, times            string
 	maxRows                  int
 	timeout                  durationFlag
 
@@ -42,6 +42,7 @@ func (f *flags) addCommon(set *pflag.FlagSet) {
 	set.StringVar(&f.config, "config", "", "the config `FILE` (default ./paddock.yaml, then the user's config folder)")
 	set.StringVarP(&f.connection, "connection", "c", "", "the `NAME` of a connection in the config, needless with one")
 	set.StringVar(&f.db, "db", "", "a database, a spreadsheet or a folder of them, as `DSN_OR_FILE`, in place of the config's connections")
+	set.StringVar(&f.times, "times", "", "the `CLOCK` of times that are stored with no zone, under a timezone: utc or local")
 	set.StringArrayVar(&f.fileSettings, "files", nil,
 		"how CSV, XLSX and other files are read, as `SETTING=VALUE`, such as dates=day-first (repeatable)")
 	set.StringArrayVar(&f.as, "as", nil, "a viewer attribute for the row filters, as `NAME=VALUE` (repeatable)")

@@ -115,9 +115,8 @@ func (p *program) openEarly(ctx context.Context, toolbox *app.Toolbox, name stri
 }
 
 func (p *program) noteHiddenCredentials(session *app.Session) {
-	if hidden := session.Inspection().HiddenCredentials(); len(hidden) > 0 {
-		p.notice(session.Connection() + " has no fence, so all of it is visible but for these columns, " +
-			"named like credentials: " + strings.Join(hidden, ", "))
+	if hidden := session.Inspection().HiddenCredentials(); hidden != "" {
+		p.notice(session.Connection() + ": " + hidden)
 	}
 }
 

@@ -40,6 +40,7 @@ func (p *program) loadConfig() (*config.File, error) {
 	}
 	for name, connection := range file.Connections {
 		if name == p.flags.connection || len(file.Connections) == 1 {
+			connection.Times = cmp.Or(fence.Times(p.flags.times), connection.Times)
 			connection.Files = p.flags.files.Over(connection.Files)
 			file.Connections[name] = connection
 		}
@@ -200,8 +201,8 @@ func (p *program) withConfig(ctx context.Context, file *config.File, needsModel 
 	if err != nil {
 		return err
 	}
-	if hidden := session.Inspection().HiddenCredentials(); len(hidden) > 0 {
-		p.notice("There is no fence, so everything is visible but for these columns, named like credentials: " + strings.Join(hidden, ", "))
+	if hidden := session.Inspection().HiddenCredentials(); hidden != "" {
+		p.notice(hidden)
 	}
 	return run(opened, session)
 }

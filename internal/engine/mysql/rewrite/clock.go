@@ -9,7 +9,6 @@ import (
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
-	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
 
@@ -87,9 +86,6 @@ func (p *printer) stored(column *schema.Column) {
 		p.write(name)
 	}
 }
-
-// convertsUTC matches a statement whose author knows that times are stored in UTC. It would move them a second time.
-var convertsUTC = words.Pattern(`(?i)\bconvert_tz\s*\(|\butc_(?:timestamp|date)\b`)
 
 // fromUTC prints a column of times in UTC on the clock of the statement's zone. The servers know no zones before 1970, and
 // the last year stands for "never".

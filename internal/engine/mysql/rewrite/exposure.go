@@ -107,7 +107,8 @@ const maxViewDepth = 16
 
 // expands spares a view with nothing hidden the copy, where the server tells the time rightly by itself.
 func (p *printer) expands(e *exposure) bool {
-	return e.Definition != "" && (e.Fenced || p.rewriter.clock != nil || p.rewriter.movesTimes)
+	needsClock := p.rewriter.movesTimes || p.rewriter.clock != nil && len(p.searches) == 0 // MATCH needs the table itself
+	return e.Definition != "" && (e.Fenced || needsClock)
 }
 
 // expand prints a WITH that holds a view's definition, confined like any query.
@@ -122,7 +123,7 @@ func (p *printer) expand(e *exposure) {
 		return
 	}
 	nested := &printer{catalogue: c, rewriter: p.rewriter, text: text, form: p.form, viewer: p.viewer, views: p.views + 1}
-	nested.asStored = convertsUTC().MatchString(e.Definition)
+	nested.asStored = p.asStored || fence.ConvertsUTC(e.Definition)
 	nested.query(node, position{rowLimit: new(barrierRows)})
 	nested.resolve()
 	query, err := nested.finish()

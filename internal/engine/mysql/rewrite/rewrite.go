@@ -147,7 +147,7 @@ func (r *Rewriter) Rewrite(sql string, form Form, rowLimit int, viewer Values) (
 		return nil, err
 	}
 	p := printer{catalogue: r.catalogue, rewriter: r, text: text, form: form, viewer: viewer, statement: statement}
-	p.asStored = convertsUTC().MatchString(sql)
+	p.asStored = fence.ConvertsUTC(sql)
 	again := p
 	query, err := p.print(rowLimit)
 	if err == nil && query.Wanted > 0 && form == ToRun {

@@ -11,7 +11,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/paddock/paddock/internal/base/fault"
-	"github.com/paddock/paddock/internal/base/words"
 )
 
 // Options say what a statement is wanted for.
@@ -22,6 +21,8 @@ type Options struct {
 	ForPlan bool
 	// Bind makes the placeholders of the tables' queries.
 	Bind Binder
+	// AsStored leaves times in UTC as they are, in views too.
+	AsStored bool
 
 	// depth counts the views that it is within, and everyBarrier is set when a statement must not count as settled.
 	depth        int
@@ -137,14 +138,13 @@ func (b *binder) replace(mention *reference, settled bool, options Options) erro
 // cannot capture a name in a row filter.
 func (b *binder) assemble(body string, options Options) error {
 	s := b.result
-	asStored := convertsUTC().MatchString(b.text.sql)
 	var queries []string
 	for i, table := range slices.Clone(s.Tables) {
 		rows, err := b.expand(table, options)
 		if err != nil {
 			return err
 		}
-		queries = append(queries, quote(tableQuery(i))+" AS NOT MATERIALIZED ("+table.Select(options.Bind, rows, asStored)+")")
+		queries = append(queries, quote(tableQuery(i))+" AS NOT MATERIALIZED ("+table.Select(options.Bind, rows, options.AsStored)+")")
 	}
 	with := enclose("WITH ", strings.Join(append(queries, s.materialized...), ",\n"), "\n")
 	s.SQL = with + "SELECT * FROM (" + body + "\n) AS " + quote(generated+"result")
@@ -153,9 +153,6 @@ func (b *binder) assemble(body string, options Options) error {
 	}
 	return nil
 }
-
-// convertsUTC matches a statement whose author knows that times are stored in UTC. It would move them a second time.
-var convertsUTC = words.Pattern(`(?i)(?:\btime\s+zone\s+|\btimezone\s*\(\s*)'(?:etc/)?(?:utc|gmt|z)'`)
 
 // maxViewDepth ends views that are defined by each other.
 const maxViewDepth = 16
@@ -168,7 +165,8 @@ func (b *binder) expand(view *Table, options Options) (string, error) {
 	if options.depth == maxViewDepth {
 		return "", fault.New(fault.Limit, "views are nested more than %d deep", maxViewDepth)
 	}
-	nested, err := Rewrite(b.rules, view.Definition, Options{Bind: options.Bind, depth: options.depth + 1})
+	nested, err := Rewrite(b.rules, view.Definition,
+		Options{Bind: options.Bind, AsStored: options.AsStored || view.ConvertsUTC, depth: options.depth + 1})
 	if err != nil {
 		return "", err
 	}

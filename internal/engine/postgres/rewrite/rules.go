@@ -58,6 +58,8 @@ type Table struct {
 	// Definition is set for a view that is expanded, and Ordered if that gives its rows in an order of visible values.
 	Definition string
 	Ordered    bool
+	// ConvertsUTC means that the definition is to get times as they are stored.
+	ConvertsUTC bool
 	// Select returns the query for the visible columns and rows: of the table, or else of these rows. With asStored,
 	// times in UTC are not moved to the session's zone.
 	Select func(bind Binder, rows string, asStored bool) string
