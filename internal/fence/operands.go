@@ -122,7 +122,8 @@ func (t tokens) operatorAfter(at int) (operator string) {
 func (t tokens) operandOf(at int) int {
 	i := at - 1
 	switch {
-	case t.is(at+1, comparing...), t.is(at+1, "IS") && !t.is(at+2, "NULL", "NOT", "DISTINCT", "TRUE", "FALSE"):
+	case t.is(at+1, comparing...), t.is(at+1, "BETWEEN"),
+		t.is(at+1, "IS") && !t.is(at+2, "NULL", "NOT", "DISTINCT", "TRUE", "FALSE"):
 		for i = at + 2; t.is(i, comparing...); {
 			i++
 		}

@@ -77,6 +77,9 @@ func (r *relation) typedCondition(attribute func(fence.Use) string) string {
 		case numbers:
 			text = "CASE WHEN " + isNumber + " THEN " + number + otherwise
 		case untyped:
+			if use.Exact { // beside the tenant 7 there may be a 07
+				isNumber = "CAST(" + number + " AS TEXT) = " + text
+			}
 			text = "CASE WHEN " + isText + " THEN " + text + " WHEN " + isNumber + " THEN " + number + otherwise
 		case unknown:
 			text = "CAST(" + text + " AS TEXT)"

@@ -293,6 +293,7 @@ func TestAnAttributeIsANumberBesideOne(t *testing.T) {
 		{"coalesce(a, :n) = :n", "7", "1"},
 		{"strftime('%Y%m%d', day) >= :n", "2024", "2"},
 		{"(b, id) = (:n, 1) AND (b) = :n", "7", "1"},
+		{":n BETWEEN CAST(id AS TEXT) AND CAST(id + 1 AS TEXT)", "15", "1"},
 		{":n = 7", "7", "1;2;3"},
 		{"date(day) >= :n", "2024", "2"},
 		{"strftime('%Y', day) < :n", "2024", "1"},

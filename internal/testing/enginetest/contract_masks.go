@@ -137,7 +137,7 @@ func (c *contract) exactAttributes(t testing.TB) {
 				"org IS NOT DISTINCT FROM :org", "org <=> :org"),
 		} {
 			f := open(t, c.db, showing(rules{name: {Columns: []string{"id"}, Rows: filter}}))
-			for value, want := range map[string]string{"acme": "1", "ACME": "2", "1.1": "5", "7": "7"} {
+			for value, want := range map[string]string{"acme": "1", "ACME": "2", "1.1": "5", "7": "7", "07": "8"} {
 				if got := askAs(t, f, "org", value, "SELECT id FROM "+name); got.err != nil || got.text() != want {
 					t.Errorf("%s on %q, as %q: got %s; want the row %s", filter, kind, value, got, want)
 				}
