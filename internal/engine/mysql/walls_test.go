@@ -164,6 +164,9 @@ func TestAttributesAreNotCoerced(t *testing.T) {
 			{":a IN (SELECT u.tenant FROM t u WHERE u.n = t.n)", "1x", "error"}, {"(tenant, n) = (:a, 2)", "1x", "error"},
 			{"CASE :a WHEN tenant THEN 1 END", "acme", "error"},
 			{"day >= :a", "never", "error"}, {"day >= :a AND n = 1", "2020-01-31 10:00:00", "1"},
+			{":a = 'all' OR day >= :a", "all", "1;2;3;4;5"}, {":a = 'all' OR day >= :a", "never", ""},
+			{"CAST(code AS UNSIGNED) = :a", "1x", "error"}, {"CASE WHEN n > 0 THEN abs(n) END = :a", "1x", "error"},
+			{"IF(n > 0, n + 0, 0) = :a", "2", "2"},
 		} {
 			f := openFence(t, db.DSN(), fence.Policy{Tables: map[string]fence.TableRule{"t": {Rows: c.filter}}})
 			result, err := f.Query(t.Context(), fence.Attributes{"a": {c.attribute}}, "SELECT n FROM t ORDER BY n", fence.Limits{})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 	"github.com/pingcap/tidb/pkg/parser/mysql"
+	"github.com/pingcap/tidb/pkg/parser/opcode"
 
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/fence"
@@ -147,7 +148,10 @@ func partsOf(node ast.ExprNode) (parts []ast.ExprNode) {
 
 func (p *printer) noteBesides(operands []ast.ExprNode) {
 	for _, kind := range []class{textual, binary, temporal, numeric} {
-		if !slices.ContainsFunc(operands, func(operand ast.ExprNode) bool { return p.class(operand)&anyClass == kind }) {
+		isOfKind := func(operand ast.ExprNode) bool {
+			return p.class(operand)&anyClass == kind || kind == numeric && p.givesNumber(operand)
+		}
+		if !slices.ContainsFunc(operands, isOfKind) {
 			continue
 		}
 		for _, operand := range operands {
@@ -183,4 +187,34 @@ func (p *printer) equality(printOnce func(), operands ...ast.ExprNode) {
 	p.write(" AND ")
 	printOnce()
 	p.write(")")
+}
+
+// givesNumber also knows expressions that may fail, and so have no class.
+func (p *printer) givesNumber(node ast.ExprNode) bool {
+	allDo := func(results ...ast.ExprNode) bool {
+		isOther := func(result ast.ExprNode) bool { return result != nil && !p.givesNumber(result) }
+		return !slices.ContainsFunc(results, isOther)
+	}
+	switch n := unwrap(node).(type) {
+	case *ast.BinaryOperationExpr:
+		return slices.Contains([]opcode.Op{opcode.Plus, opcode.Minus, opcode.Mul, opcode.Div, opcode.IntDiv}, n.Op)
+	case *ast.FuncCastExpr:
+		return slices.Contains([]byte{mysql.TypeLonglong, mysql.TypeNewDecimal, mysql.TypeDouble}, n.Tp.GetType())
+	case *ast.CaseExpr:
+		results := []ast.ExprNode{n.ElseClause}
+		for _, when := range n.WhenClauses {
+			results = append(results, when.Result)
+		}
+		return allDo(results...)
+	case *ast.FuncCallExpr:
+		switch n.FnName.L {
+		case "abs", "ceil", "ceiling", "floor", "mod", "round", "sign", "truncate":
+			return true
+		case "coalesce", "ifnull", "nullif", "greatest", "least":
+			return allDo(n.Args...)
+		case "if":
+			return allDo(n.Args[min(1, len(n.Args)):]...)
+		}
+	}
+	return p.class(node)&anyClass == numeric
 }
