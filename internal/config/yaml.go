@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -65,13 +66,22 @@ func pastedFault(path string, content []byte) error {
 	return nil
 }
 
+// isWritten reports whether content has the text, as it is or as it is escaped within either kind of quotes.
+func isWritten(content []byte, text string) bool {
+	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	spellings := []string{
+		text, strings.ReplaceAll(text, "'", "''"), inner(strconv.Quote(text)), inner(strconv.QuoteToASCII(text)),
+	}
+	return slices.ContainsFunc(spellings, func(spelling string) bool { return bytes.Contains(content, []byte(spelling)) })
+}
+
 // checkText fails for an odd space that would silently become part of a name, a path or a row filter, and for an SQL
 // comment that is longer than it was written, as it would silently take in the lines that YAML has joined to it.
 func checkText(path string, content []byte, node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode && node.Style == 0 && oddInValue.MatchString(node.Value) {
 		return oddSpaceAt(path, node.Line)
 	}
-	isJoined := func(found []string) bool { return !bytes.Contains(content, []byte(found[1])) }
+	isJoined := func(found []string) bool { return !isWritten(content, found[1]) }
 	for i, child := range node.Content {
 		key, value := node.Content[i-i%2].Value, resolved(child)
 		comments := sqlComment.FindAllStringSubmatch(value.Value, -1)

@@ -23,6 +23,10 @@ func TestWhatPastingLeavesIsNamed(t *testing.T) {
 		{"tenant = :tenant AND", ">\n            tenant = :tenant -- ours\n            AND", "line 9: YAML joins the lines"},
 		{"tenant = :tenant AND", "|\n            tenant = :tenant -- ours\n            AND", ""},
 		{"'A B'", "'A--B'\n            AND true -- it's ours", ""},
+		{"rows: tenant", "rows: 'id = 1 -- the viewer''s own' #", ""},
+		{"rows: tenant", `rows: "id = 1 -- see \"policy\"" #`, ""},
+		{"rows: tenant", `rows: "id = 1 -- caf\u00e9" #`, ""},
+		{"rows: tenant", "rows: 'id = 1 -- it''s ours\n            AND true' #", "line 9: YAML joins the lines"},
 		{"A B", "A\u00a0B", ""},
 		{"shop.db", "my\u00a0shop.db # 10\u00a0GB", ""},
 	} {

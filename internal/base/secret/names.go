@@ -19,7 +19,7 @@ const (
 	others = `jwt|[th]?otp|cvv2?|cvc|bearer|mnemonic|dsn|connection ?string|security ?(?:stamp|answer)|` +
 		`code ?verifier|(?:pass|pw|pin|key|remember|reset|activation|confirmation|recovery) ?(?:hash|digest)|(?:mfa|` +
 		`2fa) ?seed|(?:pin|pass|recovery|backup|verification|verify|activation|reset|auth|authorization|access|` +
-		`confirmation|email ?change|invite|invitation|join|login|security|mfa|2fa|factor|one ?time) ?code|` +
+		`email ?change|invite|invitation|join|login|security|mfa|2fa|factor|one ?time) ?code|` +
 		`share ?(?:key|code)|(?:magic|invite|invitation|join|reset|(?:pre)?signed|webhook) ?(?:link|url)`
 )
 
@@ -29,7 +29,7 @@ var (
 		`(?:` + keys + `|` + others + `)s?)\d*(?: |$)|^(?:pass|pw|pin|salt|tokens|cookies?|` +
 		`authorization(?: header)?)$|^(?:user|login|admin|account|db|database|smtp|imap|ftp|ldap|proxy|mail\w*|` +
 		`hashed) (?:pass|pw|pin)$|(?:^| )(?:auth|hash|nonce|key|in|user) salt$|^(?:encrypted|crypted) |` +
-		` (?:encrypted|cipher(?:text)?)$`)
+		` (?:encrypted|ciphertext)$`)
 	// A fact about a credential, such as when it was changed, is ordinary data.
 	aboutCredential = words.Pattern(` (?:at|on|date|time|timestamp|count|ids?|type|kind|status|enabled|required|` +
 		`expiry|expires|expires in|expiration|expired|ttl|timeout|lifetime|changed|sent|used|usage|limit|length|name|` +
@@ -48,9 +48,12 @@ var (
 	bearerName = words.Pattern(`^(?:(?:device|user|hashed|raw|session|plain) )?(?:key|code|hash|digest|value|seed|` +
 		`nonce|guid|sid|jti|challenge|verifier|selector|validator|identifier|data|payload|sess)$`)
 	// What is sent to another service, and how it is set up, holds its credentials under names of that service's own.
-	headers     = words.Pattern(`(?:^|(?:request|custom|extra|http|auth) )headers$`)
+	headers = words.Pattern(`(?:request|custom|extra|http|auth|hook|tool|endpoint|integration|connector|server|` +
+		`monitor)s? headers$`)
 	serviceSide = words.Pattern(`(?:^| )(?:integration|gateway|connector|data ?source|sso|saml|oidc)s? ` +
 		`(?:config|configuration|settings)$`)
+	// These go in a link that is sent to someone. A booking's confirmation code only names it.
+	sentInLink = words.Pattern(`(?:invit(?:e|ation)s? uuid|(?:user|account)s? confirmation code)$`)
 	// keyedBySecret matches the tables whose id is what a browser or a client holds.
 	keyedBySecret = words.Pattern(`(?:^| )(?:(?:access|refresh|auth|api) ?tokens?|auth codes?)$`)
 )
@@ -75,7 +78,8 @@ func NamedLikeCredentialIn(table, column string) bool {
 	// The key of a row of "licenses" is a license key.
 	isTheTables := (column == "key" || column == "url" || column == "link") &&
 		NamedLikeCredential(strings.TrimSuffix(table, "s")+" "+column)
-	isTheTables = isTheTables || column == "uuid" && strings.Contains(table, "invit") // it goes in the link
-	isForService := headers().MatchString(column) || serviceSide().MatchString(table+" "+column)
+	both := table + " " + column
+	isTheTables = isTheTables || sentInLink().MatchString(both)
+	isForService := headers().MatchString(both) || serviceSide().MatchString(both)
 	return isTheTables || isForService || bearerName().MatchString(column) && accessTable().MatchString(table)
 }

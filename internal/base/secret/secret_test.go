@@ -58,14 +58,15 @@ func TestNamesOfCredentials(t *testing.T) {
 			tokens SecurityStamp otp_backup_codes ssn_ciphertext hashed_key token_hash invite_code authtoken_token.key
 			otp_totp_totpdevice.key account_emailconfirmation.key oauth2_provider_grant.code django_session.session_data
 			sessions.payload oauth_access_tokens.id Verification.value organizationinvitation.guid api_keys.digest
-			licenses.key certificates.key live_streams.key account_join_codes.code share_key confirmation_code
+			licenses.key certificates.key live_streams.key account_join_codes.code share_key users.confirmation_code
 			invite_link slack_webhook_url webhooks.url tools.custom_headers payment_gateways.config env_vars.value
-			team_invitations.uuid`,
+			team_invitations.uuid invites.uuid webhooks.headers http_requests.headers`,
 		false: `id key passenger pass_rate secretary password_changed_at token_count input_tokens has_password is_secret
 			api_key_id sort_key salt_grams token_url boarding_pass postal_code customer_key public_key commit_hash email_digest
 			settings.key commits.hash countries.code sessions.id sessions.title api_keys.name monkeys.code turkeys.value
 			securities.code licenses.code projects.key password_timeout pages.url reports.column_headers widgets.config
-			variables.value teams.uuid`,
+			variables.value teams.uuid confirmation_code bookings.confirmation_code tls_cipher ssl_cipher reports.headers
+			invitees.uuid`,
 	} {
 		for name := range strings.FieldsSeq(names) {
 			got := NamedLikeCredential(name)

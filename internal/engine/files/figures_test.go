@@ -105,6 +105,13 @@ func TestRowsThatSummariseOthersAreLeftOut(t *testing.T) {
 			"2024-01-31,Closing balance,2451\n", "", "1451", "closing balance are left out"},
 		figure{"groups named once", "k,m,v\nNorth,a,12\n,b,8\nSouth,c,31\n,d,4\n", "SELECT sum(v) FROM t WHERE k = 'North'", "12", "too low"},
 		figure{"a mean, in short", "k,v\nRent,1200\nCoffee,80\nTravel,500\nAvg.,593\n", "", "1780", out},
+		figure{"a mean like a year", "k,v\nJan,1950\nFeb,2010\nMar,1980\nApr,2040\nAverage,1995\n", "", "7980", out},
+		figure{"a mean's sign", "k,v\na,10\nb,20\nØ,15\n", "", "30", out},
+		figure{"a diameter", "k,m,v\nBolt,Ø 10,10\nNut,Ø 20,20\nPin,Ø 15,15\n", "", "45", ""},
+		figure{"all of the column", "region,v\nNorth,1\nSouth,2\nAll regions,3\n", "", "3", out},
+		figure{"a team", "team,v\nLions,1\nWallabies,2\nAll Blacks,3\n", "", "6", ""},
+		figure{"a plan", "plan,v\nBasic,1\nPro,1\nAll Access,2\n", "", "4", ""},
+		figure{"a plant", "source,v\nCoal,2\nSolar,3\nWind,1\nCombined cycle,6\n", "", "12", "look like totals"},
 		figure{"by chance", "k,v\na,10\nb,20\nc,30\n", "", "60", ""},
 	)
 }
@@ -120,8 +127,8 @@ func TestWhatExportsAddToTheirRows(t *testing.T) {
 		figure{"psql", " k | v\n---+---\n a | 10\n b | 25\n(2 rows)\n", count, "2,35", "dashes"},
 		figure{"a balance", "day,v\n2024-01-03,650\n2024-01-05,21\nKontostand,3454\n", "", "4125", keyless},
 		figure{"carried over", "day,k,v\n2024-01-02,a,110\n2024-01-03,b,20\n,Übertrag,500\n2024-01-04,c,9\n", "", "639", keyless},
-		figure{"a total among rates", "k,v,m,n\na,1200,65,45\nb,300,35,1\n,1500,59,40\n", "", "1500", "only sum"},
-		figure{"a last row with no key", "k,v,m,n\na,1200,65,45\nb,300,35,1\n,1400,59,40\n", "", "2900", keyless},
+		figure{"a total among rates", "k,v,m,n\na,1200,65,45\nb,300,35,1\n,1500,59,40\n", "", "3000", keyless},
+		figure{"a last row with no name", "k,m,v,age\nAnn,HR,500,31\nBob,IT,500,45\n,IT,1000,28\n", "", "2000", "counted as data"},
 		figure{"a campaign's totals", "k,v\nBrand,45\nOther,210\nTotal: Account,270\nTotal: Display,15\n", count, "2,255", "only sum"},
 		figure{"a heading", "day,k,v\n2024-01-02,a,110\n2024-01-03,b,20\nFebruary,,\n2024-02-04,c,9\n", count, "4,139", keyless},
 		figure{"counts of groups", "k,v\na,10\na,25\na Count,2\nGrand Count,2\n", "", "39", "look like totals"},
@@ -136,7 +143,14 @@ func TestOnlyAStatementsEntriesAreCounted(t *testing.T) {
 	checkFigures(t,
 		figure{"in the date's place", head + "Opening balance,,1000\n" + entries + "Closing balance,,2195.5\n", count, right, out},
 		figure{"newest first", head + "2024-01-31,Endsaldo,2195.5\n" + entries + "2024-01-01,Anfangssaldo,1000\n", count, right, out},
-		figure{"no opening", head + entries + "2024-01-31,Ending balance as of 01/31/2024,2195.5\n", count, right, out},
+		figure{"no opening", head + entries + "2024-01-31,Ending balance as of 01/31/2024,2195.5\n", count, "4,3391", "or balances"},
+		figure{"not borne out", head + "2024-01-01,Opening balance,1000\n" + entries + "2024-01-31,Closing balance,7\n", count, "5,2202.5", "or balances"},
+		figure{"a running balance", "day,k,out,v,left\n2024-01-01,Opening balance,,,1000\n2024-01-05,Rent,300,,700\n" +
+			"2024-01-09,Pay,,450,1150\n2024-01-31,Closing balance,,,1150\n", count, "2,450", out},
+		figure{"payments", head + "2024-01-01,Deposit,500\n2024-02-05,Final balance,1300\n2024-03-09,Deposit,450\n" +
+			"2024-03-12,Final balance,2200\n2024-03-19,Deposit,150\n", count, "5,4600", "or balances"},
+		figure{"a status", head + "2024-01-01,Done,5\n2024-01-02,Carried forward,3\n2024-01-03,Done,7\n2024-01-04,Open,2\n" +
+			"2024-01-05,Brought forward,4\n", count, "5,21", "or balances"},
 		figure{"a ledger's first entry", head + "2024-01-01,Opening balance,1000\n" + entries, count, "4,2195.5", "or balances"},
 		figure{"balances alone", head + "2024-01-01,Closing balance,950\n2024-01-02,Closing balance,950\n", count, "2,1900", "or balances"},
 		figure{"a shop", head + entries + "2024-01-31,New Balance,-90\n", count, "4,1105.5", ""},
@@ -162,13 +176,24 @@ func TestCodesAndDates(t *testing.T) {
 		figure{"days of no year", amounts("Feb 14", "Apr 13"), earliest, refusesV, ""},
 		figure{"an unknown language", amounts("1 Ocak 2024", "3 Aralık 2023"), earliest, refusesV, ""},
 		figure{"an era's", amounts("令和6年2月1日", "令和6年10月1日"), earliest, refusesV, ""},
-		figure{"days of one digit", amounts("15.1.24", "6.2.24"), earliest, refusesV, ""},
 		figure{"Oracle's", amounts("15-JAN-24 09.30.00 AM", "06-FEB-24 09.30.00 PM"), earliest, refusesV, ""},
-		figure{"months in digits", amounts("02-2024", "11-2023"), earliest, "2023-11-01", "first day"},
 		figure{"weeks", amounts("W9 2024", "W10 2024"), earliest, refusesV, ""},
 		figure{"telephones", amounts("(415) 555-1234", "(212) 555-0100"), earliest, "(212) 555-0100", ""},
 		figure{"months", amounts("Feb-24", "Apr-24", "Dec-23"), earliest, "2023-12-01", "first day"},
 	)
+}
+
+func TestCodesStayTextAndSortAsText(t *testing.T) {
+	for _, codes := range []string{
+		"DO-2024-01-05|SO-2024-01-05", "AT-2024-01-05|DE-2024-01-05", "SO-01-2024|SO-02-2024", "R-01/2024|R-02/2024",
+		"01-2024|02-2024", "10-2001|20-2010", "FR-24-01-15|FR-24-02-16", "2024-01-05-R|2024-01-06-R", "2024-01 (2)|2024-02 (1)",
+		"PHP-101|PHP-102", "SAR-1001|SAR-1002", "COP26|COP27", "RON95|RON97", "PHP 7|PHP 8", "1.10.12|1.2.10",
+		"10-ABC-1|11-XYZ-2", "20.00.00|40.47.84", "2024.1.0|2024.2.0", "Junior 2|Marketing 1", "SAT 2024.01.21|SUN 2024.01.21",
+	} {
+		values := strings.Split(codes, "|")
+		const both = "SELECT min(v) || '|' || max(v) FROM (SELECT v FROM t ORDER BY v)"
+		checkFigures(t, figure{codes, amounts(values...), both, codes, ""})
+	}
 }
 
 func TestWhereATableStartsAndEnds(t *testing.T) {
@@ -181,8 +206,9 @@ func TestWhereATableStartsAndEnds(t *testing.T) {
 		figure{"one column", "v\n1234,5\n10,25\n", "", "1244.75", ""},
 		figure{"cut short", "k,m,v\na,x,1\nb,y", "", "error: cut short", ""},
 		figure{"cut in its first field", "k,m,v\na,x,1\nb", "", "error: cut short", ""},
-		figure{"one name the same", table + "\nk,goal\na,300\n", both, "3,300", "another table"},
-		figure{"and no gap", table + "k,goal\na,300\n", both, "3,300", "another table"},
+		figure{"the first name as a value", "Task,Owner,Due\nBug,Ann,2024-01-01\nTask,Bob,ASAP\nStory,Cy,2024-02-01\n" +
+			"Task,Di,2024-03-01\n", "SELECT count(*) FROM t", "4", ""},
+		figure{"another name as a value", "Type,Account,Amount\nSale,Bank,10\nAccount,Fees,waived\nSale,Cash,12\n", "SELECT count(*) FROM t", "3", ""},
 		figure{"the years again", "Sales,2023,2024\na,1,2\n\nTargets,2023,2024\na,300,400\n", `SELECT sum("2023") FROM t`, "1", "another table"},
 		figure{"years in groups", ",Budget,,Actual,\nk,2023,2024,2023,2024\na,1,10,2,20\n", "SELECT sum(Actual_2024) FROM t", "20", "start at line 2"},
 		figure{"a column's name as a value", "k,v\na,1\nk,2\nv,\n", "SELECT count(*) FROM t", "3", ""},

@@ -34,8 +34,8 @@ const (
 var sized = words.Pattern(`^(?:(?:(?:[-+~<>≈≤≥]|(?i:about|approx|ca)\.?|` + currencies + `) ?)+\(?\d|` +
 	`\((?:` + currencies + `)? ?\d.*\)$|W\d\d?[ /-]\d+$|\p{Han}{2}\d+年|` +
 	`\d[\d.,]*(?:[KMB万億亿%]|[a-z]{1,3}|° ?[CF]?| \pL+\.?)(?: \d+ ?\pL+)*$|\d+:\d\d|[QH][1-4][ /-]\d+$|` +
-	`(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.? +\d\d?(?:,? \d{4}|$)|\d\d?\.? \pL{3,}\.? 20\d\d\b|` +
-	`20\d\d(?:[./-]\d\b|年\d)|\d\d?-\pL{3}(?:-\d|$)|\d\d?(?:[./ -]\d\d?[./ -]\d{4}|[./]\d\d?[./]\d\d)(?:,? |$))`)
+	`(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\.? \d\d?$|\d\d?\.? \pL{3,}\.? 20\d\d$|20\d\d(?:-\d$|年\d)|` +
+	`\d\d?-\pL{3}(?:$|-\d+ \d\d\.\d\d\.)|\d\d?(?:[./-]\d\d?[./-]\d{4}|/\d\d?/\d\d)(?: |$))`)
 
 // shapeOf is the same for texts that sort by their first number, as 1st and 2nd do, or Q1 2024 and Q2 2024.
 func shapeOf(text string) string {

@@ -57,7 +57,7 @@ func (c clock) isAlone() bool { return !c.zoned && c.zoneName == "" && c.year ==
 
 // fillers are the words of a date that say nothing new.
 var fillers = strings.Fields(`mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday
-	saturday sunday mo di mi do fr sa so st nd rd th er de of at t r г 年 月 日 火 水 木 金 土 년 월 일`)
+	saturday sunday st nd rd th er de of at t г 年 月 日 년 월 일`)
 
 // scanDate reads a date as people write one.
 func scanDate(text string) (m moment, ok bool) {
@@ -77,8 +77,8 @@ func scanDate(text string) (m moment, ok bool) {
 		m.fixed, m.orders = true, anyOrder
 		return m, m.existsBy(yearFirst)
 	}
-	if at := strings.IndexAny(text, "0123456789"); at >= 0 && !allDigits(text[at:]) {
-		m.separator = text[at+countDigits(text[at:])]
+	if at := countDigits(text); at > 0 && at < len(text) {
+		m.separator = text[at]
 	}
 	numbers, month, ok := splitDate(text, make([]string, 0, 3))
 	if !ok || !m.arrange(numbers, month) {
@@ -121,7 +121,7 @@ func splitDate(text string, numbers []string) (_ []string, month int, ok bool) {
 			numbers, text = append(numbers, text[:digits]), text[digits:]
 			continue
 		}
-		if strings.IndexByte(" ,.-/'()", text[0]) >= 0 {
+		if strings.IndexByte(" ,.-/'", text[0]) >= 0 {
 			text = text[1:]
 			continue
 		}
@@ -161,7 +161,7 @@ func (m *moment) arrange(numbers []string, month int) bool {
 		m.parts = n
 	case loosely == "YD" && m.separator >= 0x80: // 2024-02 sorts as it is, and may be a season
 		m.parts, m.monthly = [3]int{n[0], n[1], 1}, true
-	case (loosely == "DY" && m.separator == '/' || shape == "DY" && m.separator == '-') && n[1]/100 == 20:
+	case loosely == "DY" && m.separator == '/' && n[1]/100 == 20:
 		m.parts, m.monthly = [3]int{n[1], n[0], 1}, true
 	case loosely == "DDY" && separated:
 		m.parts, m.fixed, m.orders = n, false, dayFirst|monthFirst

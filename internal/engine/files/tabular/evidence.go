@@ -180,8 +180,7 @@ func (s *summaries) weigh(r, start *suspect, kind int, neighbour row) *match {
 	for i := range r.values {
 		value := &r.values[i]
 		own, other := r.at(i), neighbour.at(i)
-		if value.count == 0 || r.label == meanLabel && // a constant is its own mean, and a year nearly so
-			(own == other || looks(own) == likeYear && looks(other) == likeYear) {
+		if value.count == 0 || r.label == meanLabel && own == other { // a constant is its own mean
 			continue
 		}
 		span := s.now[i][kind]

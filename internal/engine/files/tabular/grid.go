@@ -269,16 +269,14 @@ func (g *gridReader) strays(r row) (count int) {
 	return count
 }
 
-// startsTable reports whether a row has a name above each column of values, and lies below a gap or starts with one of
-// the header's. The same header again, with no title, goes on with the same table.
+// startsTable reports whether a row, below a gap, has a name above each column of values. The same header again, with
+// no title, goes on with the same table.
 func (g *gridReader) startsTable(r row) bool {
 	opening := r
 	if len(g.lone) > 0 {
 		opening = g.lone[0]
 	}
-	isName := func(c cell) bool { return c.isFilled() && slices.Contains(g.heading.Cells, c) }
-	isEcho := !r.LeftOut && !g.Rule.Filtered && isName(r.at(0)) && !g.shown[0].hidden && !hasTyped(r)
-	if opening.follows(g.previous) && !isEcho || r.filled() < 2 {
+	if opening.follows(g.previous) || r.filled() < 2 {
 		return false
 	}
 	named := 0
@@ -289,7 +287,7 @@ func (g *gridReader) startsTable(r row) bool {
 			named++
 		}
 	}
-	isUnlike := !g.repeatsHeader(r) && (named > 1 || isEcho || r.filled() != g.heading.filled())
+	isUnlike := !g.repeatsHeader(r) && (named > 1 || r.filled() != g.heading.filled())
 	return named > 0 && (len(g.lone) > 0 || isUnlike)
 }
 

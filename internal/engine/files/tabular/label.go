@@ -23,7 +23,7 @@ var labels = func() map[string]label {
 	found := map[string]label{}
 	for kind, list := range map[label]string{
 		otherLabel: `min max minimum maximum median count stdev stddev std_dev anzahl grand_count grand_min grand_max`,
-		meanLabel: `average avg avg. mean ø durchschnitt mittelwert moyenne promedio media média
+		meanLabel: `average avg avg. mean durchschnitt mittelwert moyenne promedio media média
 			gemiddelde średnia среднее ortalama 平均 平均值 평균`,
 		openingLabel: `opening_balance beginning_balance starting_balance previous_balance balance_forward balance_b/f
 			brought_forward balance_brought_forward balance_at_start_of_period anfangssaldo alter_kontostand beginsaldo
@@ -113,6 +113,9 @@ func labelsIn(text string) (whole, part label) {
 		return 0, 0
 	}
 	text, _, _ = strings.Cut(strings.ToLower(text), " as of ")
+	if text == "ø" { // beside a number it is a diameter
+		return meanLabel, meanLabel
+	}
 	whole = labels[text]
 	if whole == totalLabel {
 		whole = plainTotalLabel

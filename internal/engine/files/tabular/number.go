@@ -35,8 +35,7 @@ type numeral struct {
 }
 
 const currencies = `(?:[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|` +
-	`ZAR|SGD|HKD|AED|SAR|KES|NGN|EGP|PHP|THB|IDR|MYR|KRW|TWD|VND|PKR|TRY|RUB|UAH|RON|ILS|ARS|CLP|COP|` +
-	`Rs\.?|Rp\.?|RM|kr\.?|Fr\.|zł|Kč|Ft|円|元|원)`
+	`ZAR|SGD|HKD|AED|Rs\.?|Rp\.?|RM|kr\.?|Fr\.|zł|Kč|Ft|円|元|원)`
 
 var (
 	// dressed has a number's parts: signs, a currency, the digits, an exponent, a dash for no cents, a unit, a sign.
@@ -45,8 +44,8 @@ var (
 		`([.,]--?|/-|\.)?(\)?)( ?(?:%|` + currencies + `)| (?:[\p{Ll}\p{Lo}°][\pL/²³]{0,9}|[A-Z]{1,3})\.?)?([-)]?)$`)
 	currency = words.Pattern(`^` + currencies + `$`)
 	// scaling words multiply a number or give it a sign, each in more than one way.
-	scaling = words.Pattern(`^(MM|[万萬億亿千만억].*|(?i:k|m[dl]?n|mld|b|bn|mio|mrd|tsd|mil|тыс|млн|млрд|` +
-		`thousand|[mb]illi[oa]\pL+|lakhs?|crores?|cr|dr|[ap]m))\.?$`)
+	scaling = words.Pattern(`^([万萬億亿만억].*|(?i:k|m[dl]?n|mld|b|bn|mio|mrd|tsd|тыс|млн|млрд|` +
+		`thousand|[mb]illi(?:on|ard)\pL*|lakhs?|crores?|cr|dr|[ap]m))\.?$`)
 	// grouped has digits in threes, or as in India in twos before the last three, by each mark.
 	grouped = [2]func() *regexp.Regexp{
 		words.Pattern(`^[1-9](\d{0,2}((,\d{3})+|( \d{3})+|('\d{3})+)|\d?(,\d\d)+,\d{3})(\.\d+)?$`),

@@ -31,9 +31,6 @@ type summaries struct {
 	// isDated means that the rows start with a date. keyless are the first few that do not.
 	keyless []int
 	isDated bool
-	// balances counts the rows that are labelled so, and hasClosing means that one of them closes a period.
-	balances   int
-	hasClosing bool
 	// hasAside is set once the two kinds of sum differ.
 	hasAside bool
 }
@@ -54,9 +51,9 @@ var (
 // suspect is a row that may be a summary, or with no cells, a gap.
 type suspect struct {
 	row
-	values    []amount
-	label     label
-	isBalance bool
+	values []amount
+	// balance has the label of a row that states one, which is no sign of a sum.
+	label, balance label
 	// place is the count of rows up to it, and after has their sums.
 	place int
 	after sums
@@ -81,9 +78,8 @@ func (s *summaries) take(r row, afterGap bool) {
 	s.isDated = s.isDated || s.count < headDepth && looks(r.at(0)) == likeDate
 	found := suspect{row: r, values: s.read(r), label: s.labelOf(r)}
 	switch {
-	case found.label == openingLabel, found.label == closingLabel: // which is no sign of a sum
-		s.balances, s.hasClosing = s.balances+1, s.hasClosing || found.label == closingLabel
-		found.label, found.isBalance = 0, true
+	case found.label == openingLabel, found.label == closingLabel:
+		found.label, found.balance = 0, found.label
 	case found.label < totalLabel:
 	case strings.HasPrefix(r.at(0).Text, "Total: "), s.isDated && s.labelOf(row{Cells: r.Cells[:1]}) >= totalLabel:
 		found.label = grandTotalLabel // no firm is written so, or stands in a date's place
@@ -111,7 +107,7 @@ func (s *summaries) take(r row, afterGap bool) {
 		s.closeGroups(&found, head, above)
 	case below.run != nil:
 		s.acceptBelow(&found, below)
-	case found.label > 0, found.isBalance:
+	case found.label > 0, found.balance > 0:
 		s.hold(found)
 	case s.count <= s.opened+headDepth:
 		s.heads = append(s.heads, s.hold(found))
@@ -141,19 +137,11 @@ func (s *summaries) lacksDate(r row) bool {
 		(r.filled() == 1 && r.whole == nil || !s.recentAt(s.count+1).isEmpty())
 }
 
-// settleKeyless warns of the few rows that may be totals or balances. A last row that alone lacks its first value is a
-// total if one long figure is the sum, as its others may be rates.
+// settleKeyless warns of the few rows that may be totals or balances which the arithmetic does not show.
 func (s *summaries) settleKeyless() {
 	last, figures := s.previous, s.recentAt(s.count)
 	if last.first() > 0 && !slices.ContainsFunc(s.columns, isHidden) && s.filled[0] >= s.count-1 && !figures.isEmpty() {
 		s.keyless = slices.Compact(append(s.keyless, last.Number))
-		for i, value := range figures.values {
-			rest := s.now[i][withSuspects]
-			rest.add(&value, -1)
-			if mark, ok := value.summarises(&rest, 0); ok && rest.count > 1 && value.by[mark] >= 100 {
-				s.verdicts[last.Number] = summary
-			}
-		}
 	}
 	for _, number := range s.keyless {
 		if len(s.keyless) <= min(mostKeyless, s.count/2) && s.verdicts[number].remark == "" {
@@ -326,6 +314,7 @@ func (s *summaries) finish() error {
 		s.last.endsTable = true
 	}
 	s.review()
+	s.settleBalances()
 	for _, r := range s.suspects {
 		if r.Number == s.previous.Number && r.label == plainTotalLabel && s.verdicts[r.Number] != summary &&
 			s.Settings.Footer == "" && (hasTyped(r.row) || r.whole != nil) && s.filled[r.first()] > 0 {
@@ -341,27 +330,30 @@ func (s *summaries) finish() error {
 func (s *summaries) settle(r *suspect) {
 	defer func() { r.match = match{} }() // so that those before it can be freed
 	switch {
-	case r.Cells == nil:
-		return
-	case r.isBalance && s.hasClosing && (s.isDated || dateIn(r.row) != "") && 2*s.balances <= s.count:
-		s.verdicts[r.Number] = balance // with none that closes, an opening one is a ledger's first entry
+	case r.Cells == nil, s.verdicts[r.Number] == balance:
 		return
 	case s.verdicts[r.Number] == summary, r.isSure(), r.label == grandTotalLabel, s.isMargin(r):
 		s.verdicts[r.Number] = summary
 		return
-	case r.label >= totalLabel, r.isBalance, r.chain >= enoughToNote, r.Number == s.previous.Number && r.label > 0:
+	case r.label >= totalLabel, r.balance > 0, r.chain >= enoughToNote, r.Number == s.previous.Number && r.label > 0:
 		s.verdicts[r.Number] = doubtful
 	}
 	s.keep(r.row)
 }
 
 // everything is too common a value to be a label anywhere but at a table's edge.
-var everything = words.Pattern(`(?i)^(?:all|alle|tous|toutes|todos|todas|tutti|combined)(?: \pL+)?$`)
+var everything = words.Pattern(`(?i)^(?:all|alle|tous|toutes|todos|todas|tutti)$`)
 
-// isMargin reports whether a row such as All sums the whole of the rest, as the margin of a cross table does.
+// isMargin reports whether a row sums the whole of the rest, as the margin of a cross table does, and is called All,
+// or All regions in a column of regions.
 func (s *summaries) isMargin(r *suspect) bool {
 	isAtEdge := r.place == 1 || r.place == s.count
-	return isAtEdge && r.run != nil && r.rows > 1 && int(r.rows) == s.count-1 && everything().MatchString(r.at(0).Text)
+	if !isAtEdge || r.run == nil || r.rows < 2 || int(r.rows) != s.count-1 {
+		return false
+	}
+	first, rest, _ := strings.Cut(r.at(0).Text, " ")
+	namesColumn := slices.Equal(words.Stems(rest), words.Stems(s.heading.at(0).Text))
+	return everything().MatchString(first) && (rest == "" || namesColumn)
 }
 
 // settleStatistics finds rows such as Min and Max at the end, if there are several, or they follow a summary.

@@ -110,8 +110,8 @@ var (
 		`photo|address|wallet|by|trace|tx|transaction|charge|intent|sku|barcode|(?:public|idempotency|cache|dedupe?|` +
 		`unique|lookup) key`)
 	digest = words.Pattern(`^(?:\w+:|0x)?[[:xdigit:]]+$|=$`)
-	// A key that people chose is short, or has its numbers at the ends of its words, as in "PROJ-1234" or "step2.title".
-	opaqueKey = words.Pattern(`^[\w+=-]*\d[A-Za-z][\w+=-]*$`)
+	// Nobody chooses a UUID, or a word that keeps changing between digits and small letters. "TSHIRT-2XL" is neither.
+	opaqueKey = words.Pattern(`^[[:xdigit:]-]{32,}$|^[\w+=-]*\d[A-Za-z]+\d+[a-z][\w+=-]*$`)
 )
 
 // credential returns why a column's values suggest that it holds credentials, or "".

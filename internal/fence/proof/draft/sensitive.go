@@ -92,7 +92,7 @@ var (
 	// Sessions and tokens may be yoga classes and coins, so those need a column that holds a credential.
 	doubtfulTable = words.Pattern(`(?:session|token)s?$`)
 	// A user's session that expires is a login, and may have no other credential than its id.
-	login = words.Pattern(`^(?:user )?sessions?: .*\bexpir`)
+	login = words.Pattern(`^(?:user )?sessions?: (?:idle )?expir`)
 )
 
 // tableReason returns why a whole table should be hidden, or "".
@@ -101,7 +101,9 @@ func tableReason(table *schema.Table) string {
 	// In Redis the key is itself the token.
 	keyedByOne := table.FromData &&
 		(secret.NamedLikeCredential(name) || strings.HasSuffix(strings.TrimSuffix(name, "s"), "session") || name == "sess")
-	isLogin := login().MatchString(name + ": " + spaced(strings.Join(table.ColumnNames(), " ")))
+	isLogin := slices.ContainsFunc(table.ColumnNames(), func(column string) bool {
+		return login().MatchString(name + ": " + spaced(column))
+	})
 	holdsOne := doubtfulTable().MatchString(name) && hasCredential(table)
 	if keyedByOne || isLogin || holdsOne || credentialTable().MatchString(name) {
 		return "a leaked token takes over an account"

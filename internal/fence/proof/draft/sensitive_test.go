@@ -26,6 +26,9 @@ CREATE TABLE dim_shops (shop_key text, name text);
 CREATE TABLE sales (amount integer, shop_key text);
 CREATE TABLE sessions (id text PRIMARY KEY, expires_at datetime);
 CREATE TABLE parking_sessions (id text PRIMARY KEY, expires_at datetime);
+CREATE TABLE session (title text, coach text, booking_expires datetime);
+CREATE TABLE stock (product_key text, issue_key text, period_key text, page_key text);
+INSERT INTO stock VALUES ('TSHIRT-2XL-BLUE', 'B2B-100234', 'FY2024Q1-EMEA', 'tshirt-2xl-blue');
 CREATE TABLE totp_uses (device text REFERENCES totp_devices (key));
 INSERT INTO albums VALUES (1, 'x7qft2mna9rk', '0b6f1c52-7e0d-4a3b-9d11-52c8e07a6f34', 'u3VbT0qLw8ZsK1yHd5Ne', 'SUPPORT-10234',
 	'u3VbT0qLw8ZsK1yHd5Nf');
