@@ -103,9 +103,10 @@ func (e *exposure) settle() *rewrite.Table {
 	foreign := slices.ContainsFunc(family, func(r *relation) bool { return r.Kind == foreignTable })
 	table := &rewrite.Table{
 		ID: r.id, Schema: r.Schema, Name: r.Name, PrimaryKey: e.Visible.PrimaryKey, Select: e.query,
-		Definition: e.Definition, Ordered: e.Definition != "" && e.Filter == nil, ConvertsUTC: fence.ConvertsUTC(e.Definition),
-		Computed: r.Kind == view || virtual || foreign || r.RowSecurity,
-		Bare:     !e.Fenced && len(family) == 1 && (r.Kind == plainTable || r.Kind == materialized) && !r.RowSecurity,
+		Definition: e.Definition, Ordered: e.Definition != "" && e.Filter == nil,
+		ConvertsUTC: fence.ConvertsUTC(e.Definition),
+		Computed:    r.Kind == view || virtual || foreign || r.RowSecurity,
+		Bare:        !e.Fenced && len(family) == 1 && (r.Kind == plainTable || r.Kind == materialized) && !r.RowSecurity,
 	}
 	if len(family) == 1 || r.Kind == partitioned { // a child table can repeat its parent's keys
 		table.Key = e.Key

@@ -46,7 +46,9 @@ func operandOf(use fence.Use, tables []*schema.Table) operand {
 		return numbers
 	case slices.Contains(typedFunctions, use.Function):
 		return typed
-	case use.Function != "", slices.Contains(kinds, blobAffinity), kinds == nil && fold(use.Column) == "value": // json_each's
+	case use.Function != "", slices.Contains(kinds, blobAffinity):
+		return untyped
+	case kinds == nil && fold(use.Column) == "value": // of json_each
 		return untyped
 	case kinds == nil:
 		return unknown

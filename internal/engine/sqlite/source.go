@@ -170,7 +170,8 @@ func (s *source) begin() error {
 	case s.version == "":
 		s.version, s.cookie = version, cookie
 		if hasVirtual {
-			return s.file.explain(errors.Join(s.allowSearchesInViews(), fts5.Register(s.conn), rtree.Register(s.conn), s.addOldFullText()))
+			return s.file.explain(errors.Join(
+				s.allowSearchesInViews(), fts5.Register(s.conn), rtree.Register(s.conn), s.addOldFullText()))
 		}
 	case s.version != version:
 		return errOutdated

@@ -61,7 +61,8 @@ func (d *driver) layoutOf(plan *fence.Plan) *layout {
 // Accept does not look at the cluster's rules, since it takes an open fence to write them.
 func (d *driver) Accept(ctx context.Context, plan *fence.Plan) error {
 	if plan.Times == fence.TimesUTC {
-		return fault.New(fault.Config, "Trino cannot take `times: utc`; serve such times through a view that gives them their zone")
+		return fault.New(fault.Config, "Trino cannot take `times: utc`; "+
+			"serve such times through a view that gives them their zone")
 	}
 	l := newLayout(d.address, plan)
 	if err := d.checkUnlisted(ctx, l); err != nil {

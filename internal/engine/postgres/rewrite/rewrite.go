@@ -144,7 +144,8 @@ func (b *binder) assemble(body string, options Options) error {
 		if err != nil {
 			return err
 		}
-		queries = append(queries, quote(tableQuery(i))+" AS NOT MATERIALIZED ("+table.Select(options.Bind, rows, options.AsStored)+")")
+		visible := table.Select(options.Bind, rows, options.AsStored)
+		queries = append(queries, quote(tableQuery(i))+" AS NOT MATERIALIZED ("+visible+")")
 	}
 	with := enclose("WITH ", strings.Join(append(queries, s.materialized...), ",\n"), "\n")
 	s.SQL = with + "SELECT * FROM (" + body + "\n) AS " + quote(generated+"result")
