@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/fence/proof/draft"
 	"github.com/paddock/paddock/internal/sql/schema"
@@ -105,7 +106,11 @@ func (s *sharing) readsTenantsRows(view *schema.Table) bool {
 	return false
 }
 
-// isCatalogue reports whether tenants' rows refer to a table, and nothing shows its rows to be divided among them.
+// marksRecord matches the name and type of a column that says when something happened, or to what.
+var marksRecord = words.Pattern(`(?i)\w (?:id|uuid):|:.*(?:date|time)`)
+
+// isCatalogue reports whether nothing shows a table's rows to be divided among the tenants. One that none of their rows
+// refers to is taken for theirs if it holds records of events.
 func (s *sharing) isCatalogue(ctx context.Context, parent *schema.Table) bool {
 	isUsed := false
 	for child, key := range s.Referrers(parent) {
@@ -125,5 +130,7 @@ func (s *sharing) isCatalogue(ctx context.Context, parent *schema.Table) bool {
 		}
 		isUsed = true
 	}
-	return isUsed
+	return isUsed || !slices.ContainsFunc(parent.Columns, func(c schema.Column) bool {
+		return !slices.Contains(parent.PrimaryKey, c.Name) && marksRecord().MatchString(words.Spaced(c.Name)+":"+c.Type)
+	})
 }

@@ -34,7 +34,7 @@ CREATE TABLE payments (customer_id integer NOT NULL, hire_id integer, amount int
 CREATE TABLE audits (user_id integer, item_type varchar(20), item_id integer, what varchar(20));
 CREATE TABLE feedback (id integer PRIMARY KEY, message text);
 CREATE TABLE waitlist (contact varchar(30));
-CREATE TABLE daily_totals (amount integer);
+CREATE TABLE daily_totals (amount integer, counted_on date);
 CREATE TABLE banners (title varchar(20), updated_by integer, FOREIGN KEY (updated_by) REFERENCES users (id));
 CREATE VIEW takings AS SELECT sum(amount) AS amount FROM payments;
 INSERT INTO countries VALUES (1, 'Denmark', 'A small country north of Germany'), (2, 'Peru', NULL);
