@@ -29,7 +29,7 @@ var (
 		`(?:` + keys + `|` + others + `)s?)\d*(?: |$)|^(?:pass|pw|pin|salt|tokens|cookies?|` +
 		`authorization(?: header)?)$|^(?:user|login|admin|account|db|database|smtp|imap|ftp|ldap|proxy|mail\w*|` +
 		`hashed) (?:pass|pw|pin)$|(?:^| )(?:auth|hash|nonce|key|in|user) salt$|^(?:encrypted|crypted) |` +
-		` (?:encrypted|ciphertext)$`)
+		` (?:encrypted|ciphertext)$|\w \w+ cipher$`)
 	// A fact about a credential, such as when it was changed, is ordinary data.
 	aboutCredential = words.Pattern(` (?:at|on|date|time|timestamp|count|ids?|type|kind|status|enabled|required|` +
 		`expiry|expires|expires in|expiration|expired|ttl|timeout|lifetime|changed|sent|used|usage|limit|length|name|` +
@@ -53,7 +53,7 @@ var (
 	serviceSide = words.Pattern(`(?:^| )(?:integration|gateway|connector|data ?source|sso|saml|oidc)s? ` +
 		`(?:config|configuration|settings)$`)
 	// These go in a link that is sent to someone. A booking's confirmation code only names it.
-	sentInLink = words.Pattern(`(?:invit(?:e|ation)s? uuid|(?:user|account)s? confirmation code)$`)
+	sentInLink = words.Pattern(`(?:invit(?:e|ation)s? uuid|(?:user|account|contact|member)s? confirmation code)$`)
 	// keyedBySecret matches the tables whose id is what a browser or a client holds.
 	keyedBySecret = words.Pattern(`(?:^| )(?:(?:access|refresh|auth|api) ?tokens?|auth codes?)$`)
 )

@@ -110,8 +110,8 @@ var (
 		`photo|address|wallet|by|trace|tx|transaction|charge|intent|sku|barcode|(?:public|idempotency|cache|dedupe?|` +
 		`unique|lookup) key`)
 	digest = words.Pattern(`^(?:\w+:|0x)?[[:xdigit:]]+$|=$`)
-	// Nobody chooses a UUID, or a word that keeps changing between digits and small letters. "TSHIRT-2XL" is neither.
-	opaqueKey = words.Pattern(`^[[:xdigit:]-]{32,}$|^[\w+=-]*\d[A-Za-z]+\d+[a-z][\w+=-]*$`)
+	// Nobody chooses a UUID, or a long word of letters and digits. "TSHIRT-2XL" and "B2B-100234" are neither.
+	uuidKey, longWord = words.Pattern(`^[[:xdigit:]-]{32,}$`), words.Pattern(`[A-Za-z0-9]{10,}`)
 )
 
 // credential returns why a column's values suggest that it holds credentials, or "".
@@ -120,12 +120,17 @@ func (g *graph) credential(p *Profile, name string) string {
 	if column.credential != "" || g.joins(p.table, name) || p.table.FromData {
 		return column.credential
 	}
-	isOpaque := func(text string) bool { return len(text) >= 10 && opaqueKey().MatchString(text) }
 	identifies := namesAThing().MatchString(spaced(name))
 	if !identifies && column.mostly(isRandom) || p.mayOpenRow(column) && column.mostly(isOpaque) {
 		return "its values are random text, as keys and tokens are"
 	}
 	return ""
+}
+
+func isOpaque(text string) bool {
+	word := longWord().FindString(text)
+	isMixed := strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(word, unicode.IsLetter)
+	return uuidKey().MatchString(text) || isMixed && !strings.ContainsAny(text, " ./")
 }
 
 // mayOpenRow reports whether a column is named like what a link or a cookie holds to get at a row: a key, a session's
