@@ -60,6 +60,12 @@ func (d *drafter) catalog() (catalog *schema.Catalog, keys int) {
 // tables returns the prefixes that the policy names and then the largest, each variant after its rival.
 func (d *drafter) tables() []named {
 	found := slices.DeleteFunc(slices.Sorted(maps.Keys(d.prefixes)), func(prefix string) bool { return len(d.prefixes[prefix].kinds) == 0 })
+	// A filtered table keeps its prefix while it has no keys, or a hidden key in another case would take its name.
+	for _, name := range slices.Sorted(maps.Keys(d.opened)) {
+		if l := d.opened[name]; l.filtered && l.prefix == name && !slices.Contains(found, name) {
+			found = append(found, name)
+		}
+	}
 	size := func(prefix string) int {
 		if d.guide.tables.covers(prefix) {
 			return d.keys + 1

@@ -140,3 +140,12 @@ func TestAFilterNamesAnOuterFieldInFull(t *testing.T) {
 		}
 	}
 }
+
+func TestAHiddenKeyInAnotherCaseDoesNotTakeAnEmptyTable(t *testing.T) {
+	s := start(t, "SET page:1 x")
+	f := open(t, s.DSN(), fence.Policy{Tables: rules{"user": {Columns: []string{"_id"}, Rows: "tenant = :tenant"}}})
+	s.Run(t, "SADD User:7 a")
+	expect(t, f, "SELECT count(*) FROM user", "0")
+	s.Run(t, "HSET user:1 tenant 1")
+	expect(t, f, "SELECT _id FROM user", "1")
+}

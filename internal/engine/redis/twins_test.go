@@ -78,8 +78,7 @@ func (w *twins) policy() fence.Policy {
 	return fence.Policy{Tables: rules{
 		"user": rule("_key _id n city value {|_other|_type}", "tenant = :tenant"),
 		"orders": rule("_id user_id total", "{user_id IN (SELECT _id FROM user WHERE tenant = :tenant)|"+
-			"EXISTS (SELECT 1 FROM user WHERE user._id = orders.user_id AND tenant = :tenant)|"+
-			"EXISTS (SELECT 1 FROM user WHERE _id = user_id AND tenant = :tenant)}"),
+			"EXISTS (SELECT 1 FROM user WHERE user._id = orders.user_id AND tenant = :tenant)}"),
 		"log":   rule("_id _entry n {|_other}", "tenant = :tenant"),
 		"tags":  rule("_id member", byID),
 		"queue": rule("_id position value", byID),
