@@ -3,6 +3,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -210,17 +211,19 @@ func (d *driver) Query(ctx context.Context, statement fence.Statement, sink tabl
 
 func (r *replica) query(ctx context.Context, statement fence.Statement, sink table.Sink) error {
 	// What does not compile as it was written fails in its own words, and so does a plan that is out of date.
-	if _, err := r.driver.Compile(ctx, statement); err != nil {
-		return err
-	}
+	_, failure := r.driver.Compile(ctx, statement)
 	parsed, err := parser.ParseString(statement.SQL())
-	if err != nil || len(parsed) != 1 {
+	isParsed := err == nil && len(parsed) == 1
+	switch {
+	case failure != nil && (!isParsed || !fault.Is(failure, fault.NotFound)):
+		return failure
+	case !isParsed:
 		return fault.New(fault.Refused, "the SQL cannot be checked for arithmetic on text; write it more simply")
 	}
 	used := usageOf(parsed[0])
 	sentences, err := r.notes(ctx, statement, used)
-	if err != nil {
-		return err
+	if err != nil || failure != nil {
+		return cmp.Or(err, failure) // a header that is in doubt is why a column is not found
 	}
 	sql := guarded(statement.SQL(), parsed[0], used, r.columnsOf(statement.Plan(), used))
 	return r.driver.QueryAs(ctx, statement, sql, table.Noting(sink, sentences...))

@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -75,5 +76,18 @@ func TestAKeyThatTheFenceDoesNotListHoldsAChildBackUnderSealed(t *testing.T) {
 	}
 	if got := seenBy(t, sealed, "1", sql); !strings.Contains(got, "held back") {
 		t.Errorf("after it was compiled: got %s", got)
+	}
+}
+
+func TestAFirstRowThatIsInDoubtNamesNoColumn(t *testing.T) {
+	f := newFolder(t, "sales.csv", "item,n\npen,1\n", "drugs.csv", "drug,symptom\naspirin,headache\nibuprofen,fever\n")
+	opened := f.open(showAll)
+	if _, err := opened.Query(t.Context(), nil, "SELECT drug FROM drugs", fence.Limits{}); !strings.Contains(fmt.Sprint(err), "header=1") {
+		t.Errorf("a query gave %v", err)
+	}
+	catalog, err := opened.Schema(t.Context())
+	must(t, err)
+	if got := catalog.Find("drugs").ColumnNames(); !slices.Equal(got, []string{"a", "b"}) {
+		t.Errorf("its columns are %q", got)
 	}
 }

@@ -108,6 +108,8 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 		return nil, s.refuse(top.Number, "%s", doubt)
 	case isDoubted:
 		s.Note(Note{Remark: Remark{Text: doubt, Refuses: true}}) // a sheet of notes must not stop the others
+		// No query can use its names, so no model need be sent them.
+		return &layout{first: top.Number, width: len(top.Cells)}, nil
 	case isAssumed:
 		s.note("", "its first row is taken for the header, though it may be data; %s", s.headerChoice(top))
 	}
