@@ -97,12 +97,9 @@ func (t tokens) scopeAt(start int, catalog *schema.Catalog) (s scope) {
 				s.tables = append(s.tables, table)
 			}
 		}
+		depth += t.nesting(i)
 		switch {
-		case t.is(i, "("):
-			depth++
-		case t.is(i, ")"):
-			depth--
-		case depth > 0:
+		case depth != 0:
 		case t.is(i, "SELECT", "FROM", "WHERE"):
 			clause = strings.ToUpper(t[i].Text)
 		case clause == "SELECT" && t.is(i-1, "SELECT", "DISTINCT", ",") && t.is(i+1, ",", "AS", "FROM"):

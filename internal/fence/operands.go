@@ -73,14 +73,21 @@ func (t tokens) termAt(at int) (first, last int) {
 	return first, last
 }
 
+// nesting returns what a token adds to the depth of parentheses.
+func (t tokens) nesting(i int) int {
+	switch t[i].Text {
+	case "(":
+		return 1
+	case ")":
+		return -1
+	}
+	return 0
+}
+
 // partnerOf finds the other half of a pair of parentheses, which a filter is known to balance.
 func (t tokens) partnerOf(at, step int) int {
 	for depth := 0; ; at += step {
-		if t.is(at, "(") {
-			depth++
-		} else if t.is(at, ")") {
-			depth--
-		}
+		depth += t.nesting(at)
 		if depth == 0 {
 			return at
 		}
@@ -88,7 +95,7 @@ func (t tokens) partnerOf(at, step int) int {
 }
 
 var keywords = strings.Fields(`SELECT DISTINCT ALL FROM JOIN LEFT ON USING WHERE GROUP HAVING ORDER BY ASC DESC LIMIT UNION AS
-	AND OR NOT IN IS NULL LIKE BETWEEN EXISTS CASE WHEN THEN ELSE END`)
+	AND OR NOT IN IS NULL LIKE BETWEEN EXISTS CASE WHEN THEN ELSE END FILTER OVER`)
 
 func (t tokens) isKeyword(i int) bool { return t.is(i, keywords...) }
 
@@ -155,12 +162,9 @@ func (t tokens) operandOf(at int) int {
 func (t tokens) pinned() (columns []string) {
 	depth := 0
 	for i, token := range t {
+		depth += t.nesting(i)
 		switch {
-		case t.is(i, "("):
-			depth++
-		case t.is(i, ")"):
-			depth--
-		case depth > 0:
+		case depth != 0:
 		case t.is(i, "OR", "XOR", "|", "BETWEEN", "CASE"):
 			return nil
 		case token.Kind == lex.Parameter && t.is(i-1, "=") && t.isName(i-2) &&

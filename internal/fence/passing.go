@@ -141,12 +141,9 @@ func readSelect(dialect schema.Dialect, sql string) (q outerSelect) {
 	}
 	code, depth, start, clause := q.code, 0, 0, ""
 	for i := range code {
+		depth += code.nesting(i)
 		switch {
-		case code.is(i, "("):
-			depth++
-		case code.is(i, ")"):
-			depth--
-		case depth > 0:
+		case depth != 0, code.is(i, ")"):
 		case code.is(i, "DISTINCT", "UNION", "EXCEPT", "INTERSECT"):
 			q.byPlace = true
 		case code.is(i, "SELECT", "BY"):

@@ -10,10 +10,10 @@ import (
 )
 
 // escapePatterns makes an attribute stand for itself where a filter builds a pattern around it, as in
-// `path LIKE :org || '/%'`. The tenant a_b would otherwise get the rows of axb.
+// `path LIKE :org || '/%'`. The tenant a_b would otherwise get the rows of axb, and acme those of ACME.
 func escapePatterns(dialect schema.Dialect, all []lex.Token) []lex.Token {
 	code := tokens(slices.DeleteFunc(slices.Clone(all), lex.Token.IsBlank))
-	quote, edits := dialect.QuoteText, map[int]string{}
+	edits := map[int]string{}
 	for like := range code {
 		isCall := like == 0 || code.is(like-1, "(", "AND", "OR") // SQLite has like() too
 		if !code.is(like, "LIKE", "ILIKE") || isCall {
@@ -24,15 +24,20 @@ func escapePatterns(dialect schema.Dialect, all []lex.Token) []lex.Token {
 			continue
 		}
 		for i := like + 1; i < end; i++ {
-			edits[i] = code[i].Text
-			if code[i].Kind != lex.Parameter {
-				continue
-			}
-			for _, special := range []string{`\`, "%", "_"} {
-				edits[i] = " replace(" + edits[i] + ", " + quote(special) + ", " + quote(`\`+special) + ")"
-			}
+			edits[i] = patternPart(dialect, code[i])
 		}
-		edits[end-1] += " ESCAPE " + quote(`\`) + " "
+		if dialect.Globs {
+			edits[like] = "GLOB"
+			continue
+		}
+		edits[end-1] += " ESCAPE " + dialect.QuoteText(`\`) + " "
+		subject := like - 1
+		if code.is(subject, "NOT") {
+			subject--
+		}
+		if subject >= 0 && !code.is(subject-1, "COLLATE") {
+			edits[subject] = cmp.Or(edits[subject], code[subject].Text) + dialect.AsText
+		}
 	}
 	var sql strings.Builder
 	at := 0 // in code
@@ -47,6 +52,24 @@ func escapePatterns(dialect schema.Dialect, all []lex.Token) []lex.Token {
 	return slices.Collect(lex.Tokens(dialect, sql.String()))
 }
 
+var asGlob = strings.NewReplacer("%", "*", "_", "?", "[", "[[]", "*", "[*]", "?", "[?]")
+
+func patternPart(dialect schema.Dialect, token lex.Token) string {
+	sql, escapes := token.Text, []string{`\`, `\\`, "%", `\%`, "_", `\_`}
+	if dialect.Globs {
+		escapes = []string{"[", "[[]", "*", "[*]", "?", "[?]"}
+	}
+	switch {
+	case token.Kind == lex.String && dialect.Globs:
+		return asGlob.Replace(sql)
+	case token.Kind == lex.Parameter:
+		for pair := range slices.Chunk(escapes, 2) {
+			sql = " replace(" + sql + ", " + dialect.QuoteText(pair[0]) + ", " + dialect.QuoteText(pair[1]) + ")"
+		}
+	}
+	return sql
+}
+
 // endOfPattern returns the place after the values and calls, joined by ||, that start here.
 func (t tokens) endOfPattern(start int) int {
 	i, depth := start, 0
@@ -55,11 +78,7 @@ func (t tokens) endOfPattern(start int) int {
 		if depth == 0 && !goesOn {
 			break
 		}
-		if t.is(i, "(") {
-			depth++
-		} else if t.is(i, ")") {
-			depth--
-		}
+		depth += t.nesting(i)
 	}
 	return i
 }

@@ -10,6 +10,7 @@ var Dialect = schema.Dialect{
 	Syntax:         schema.Syntax{EscapeForms: true, NestedComments: true, ReturnEndsComment: true, TildeMatches: true},
 	FoldsNames:     true,
 	DateArithmetic: true,
+	AsText:         "::pg_catalog.text",
 	Vectors:        schema.VectorOperators,
 	Calendar: schema.Calendar{
 		Literal:   "DATE '@'",

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -167,6 +168,16 @@ func TestExtensionsAndAddedFunctions(t *testing.T) {
 	wantRows(t, f, "SELECT twice(1), public.twice(2), ext.thrice(1), pg_typeof(1), (4).twice", "2,4,3,integer,8")
 	wantError(t, f, "SELECT scribble()", fault.Refused, "read-only")
 	wantUnopened(t, db.DSN(), fence.Policy{Functions: []string{"thrice"}}, fault.Config, `"thrice"`)
+}
+
+func TestAPatternThatAFilterBuildsKeepsCaseOnCitext(t *testing.T) {
+	db := newDatabase(t, `CREATE EXTENSION citext; CREATE TABLE notes(id int, path citext);
+		INSERT INTO notes VALUES (1, 'acme/a'), (2, 'ACME/a')`)
+	f := openFence(t, db.DSN(), fence.Policy{Tables: rules{"notes": {Rows: "path LIKE :org || '/%'"}}})
+	result, err := f.Query(t.Context(), fence.Attributes{"org": {"acme"}}, "SELECT id FROM notes", fence.Limits{})
+	if err != nil || fmt.Sprint(result.Rows) != "[[1]]" {
+		t.Errorf("got %v, %v", result, err)
+	}
 }
 
 func TestAnAttributeIsNotCutToFitItsColumn(t *testing.T) {

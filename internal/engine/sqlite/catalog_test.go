@@ -294,6 +294,7 @@ func TestAnAttributeIsANumberBesideOne(t *testing.T) {
 		{"strftime('%Y%m%d', day) >= :n", "2024", "2"},
 		{"(b, id) = (:n, 1) AND (b) = :n", "7", "1"},
 		{":n BETWEEN CAST(id AS TEXT) AND CAST(id + 1 AS TEXT)", "15", "1"},
+		{"b IN (SELECT b FROM t GROUP BY b HAVING count(*) FILTER (WHERE id > 0) >= :n)", "2", "1;2"},
 		{":n = 7", "7", "1;2;3"},
 		{"date(day) >= :n", "2024", "2"},
 		{"strftime('%Y', day) < :n", "2024", "1"},

@@ -89,8 +89,7 @@ func callsFallible(tokens []lex.Token) bool {
 			next = tokens[i+1].Text
 		}
 		isCall := isName && next == "(" && !slices.Contains(total, name)
-		badEscape := isWord(token, "escape") && next != `'\'`
-		if isCall || token.Text == "-" && next == ">" || isWord(token, "regexp") || badEscape || isWord(token, "match") {
+		if isCall || token.Text == "-" && next == ">" || isWord(token, "regexp") || isWord(token, "escape") || isWord(token, "match") {
 			return true
 		}
 	}

@@ -35,11 +35,12 @@ func (c *contract) textAttributes(t testing.TB) {
 	}
 
 	exec(t, c.db, "CREATE TABLE folders(id int, path varchar(40)); INSERT INTO folders VALUES "+
-		"(1, 'a_b/1'), (2, 'axb/1'), (3, '%/1'), (4, "+c.Dialect.QuoteText(`a\xb/1`)+"), (5, 'a_b')")
+		"(1, 'a_b/1'), (2, 'axb/1'), (3, '%/1'), (4, "+c.Dialect.QuoteText(`a\xb/1`)+"), (5, 'a_b'), "+
+		"(6, 'AXB/1'), (7, '*/1'), (8, '[a]?b/1')")
 	pattern := pick(c.Dialect, ":org || '/%'", ":org::text || '/%'", "concat(:org, '/%')")
 	for _, filter := range []string{"path LIKE " + pattern, "id > 0 AND NOT (path NOT LIKE (" + pattern + ") OR id < 0)"} {
 		f = open(t, c.db, showing(rules{"folders": {Columns: []string{"id"}, Rows: onTrino(c.Dialect, "path LIKE :org || '/%'", filter)}}))
-		for value, want := range map[string]string{"a_b": "1", "axb": "2", "%": "3", `a\xb`: "4"} {
+		for value, want := range map[string]string{"a_b": "1", "axb": "2", "%": "3", `a\xb`: "4", "*": "7", "[a]?b": "8"} {
 			if got := askAs(t, f, "org", value, "SELECT id FROM folders"); got.err != nil || got.text() != want {
 				t.Errorf("%s, as %q: got %s; want the row %s", filter, value, got, want)
 			}
