@@ -26,6 +26,8 @@ type address struct {
 	recheck    time.Duration
 	// storedOrder is the operator's word that the order in which rows are stored says nothing hidden.
 	storedOrder bool
+	// listsNoViews is the operator's word that nothing which the fence lists is a view of the database beneath.
+	listsNoViews bool
 }
 
 func newAddress(d *dsn.DSN) (*address, error) {
@@ -39,6 +41,8 @@ func newAddress(d *dsn.DSN) (*address, error) {
 			func(token bool) { a.token = token }),
 		"order": dsn.OneOf("settled or stored", map[string]bool{"settled": false, "stored": true},
 			func(stored bool) { a.storedOrder = stored }),
+		"views": dsn.OneOf("possible or none", map[string]bool{"possible": false, "none": true},
+			func(none bool) { a.listsNoViews = none }),
 		"ssl-ca SSLCertPath": dsn.Text(&a.trust.Authority),
 		"catalog":            dsn.Text(&a.catalog),
 		"schema":             dsn.Text(&a.schema),

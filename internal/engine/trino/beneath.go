@@ -10,8 +10,12 @@ import (
 
 // A connector to another database passes that database's views off as tables, and they may read anything.
 
-// viewReporters are the connectors that never do.
-const viewReporters = "hive iceberg delta_lake hudi lakehouse memory tpch tpcds"
+const (
+	// viewReporters are the connectors that never do.
+	viewReporters = "hive iceberg delta_lake hudi lakehouse memory tpch tpcds"
+	// viewHinters are those on which mayBeView misses none.
+	viewHinters = "mysql mariadb postgresql"
+)
 
 // mayBeView goes by what gets through the connector: MySQL's comment on each view, and that in PostgreSQL only a
 // table can declare a column NOT NULL.
@@ -29,14 +33,22 @@ func (c *client) connector(ctx context.Context) (string, error) {
 	return rows[0][0], nil
 }
 
-// checkUnlisted fails if a table that nobody has listed could be such a view of something hidden.
-func (c *client) checkUnlisted(ctx context.Context, l *layout) error {
-	if !l.plan.ShowsUnlisted || !l.hidesAnything || l.plan.Unfenced {
+// checkBeneath fails if a table that nobody has vouched for could be such a view of something hidden.
+func (c *client) checkBeneath(ctx context.Context, l *layout) error {
+	if !l.hidesAnything || l.plan.Unfenced {
 		return nil
 	}
-	if connector, err := c.connector(ctx); err != nil || among(connector, viewReporters) {
+	const danger = "in the catalog %q a view of the database beneath looks like a table, "
+	connector, err := c.connector(ctx)
+	switch {
+	case err != nil, among(connector, viewReporters):
 		return err
+	case l.plan.ShowsUnlisted:
+		return fault.New(fault.Config, danger+"so an unlisted one could show what the fence hides; "+
+			"list the visible tables, as `paddock init` does, without `unlisted: show`", c.catalog)
+	case !among(connector, viewHinters) && !c.listsNoViews:
+		return fault.New(fault.Config, danger+"and could show what the fence hides; "+
+			"add views=none to the DSN, as your word that the fence will list no such view", c.catalog)
 	}
-	return fault.New(fault.Config, "in the catalog %q a view of the database beneath looks like a table, so an unlisted one "+
-		"could show what the fence hides; list the visible tables, as `paddock init` does, without `unlisted: show`", c.catalog)
+	return nil
 }

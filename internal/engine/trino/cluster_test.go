@@ -199,16 +199,31 @@ func TestOnThePostgreSQLConnector(t *testing.T) {
 
 func TestAViewOfMySQLBeneathIsNoWayRound(t *testing.T) {
 	sharedCluster(t)
-	server := mytest.Start(t, mytest.MySQL)
-	server.Named(t, "my", "CREATE TABLE staff(id int, pay int); CREATE VIEW board AS SELECT pay AS points FROM staff")
-	c := connectCatalog(t, "my", `mysql WITH ("connection-url" = 'jdbc:mysql://`+server.Addr+`', "connection-user" = 'root')`)
-	source, tables := Source(c.dsn("schemas=my"), ""), rules{"staff": {Hide: hiding("pay")}, "board": {}}
-	_, err := fence.Open(t.Context(), source, fence.Policy{Tables: tables})
-	if !strings.Contains(fmt.Sprint(err), "board, which is computed from sources that paddock cannot trace") {
+	for connector, flavour := range map[string]mytest.Flavour{"mysql": mytest.MySQL, "mariadb": mytest.MariaDB} {
+		server, name := mytest.Start(t, flavour), "by_"+connector
+		server.Named(t, name, "CREATE TABLE staff(id int, pay int); CREATE VIEW board AS SELECT pay AS points FROM staff")
+		c := connectCatalog(t, name, fmt.Sprintf(
+			`%s WITH ("connection-url" = 'jdbc:%[1]s://%s', "connection-user" = 'root')`, connector, server.Addr))
+		source, tables := Source(c.dsn("schemas="+name), ""), rules{"staff": {Hide: hiding("pay")}, "board": {}}
+		_, err := fence.Open(t.Context(), source, fence.Policy{Tables: tables})
+		if !strings.Contains(fmt.Sprint(err), "board, which is computed from sources that paddock cannot trace") {
+			t.Errorf("%s: got %v", connector, err)
+		}
+		tables["board"] = fence.TableRule{ShowDerived: true}
+		openFence(t, source, fence.Policy{Tables: tables})
+	}
+}
+
+func TestAnyOtherConnectorNeedsTheOperatorsWord(t *testing.T) {
+	c := connectCatalog(t, "other", "blackhole")
+	c.mustExec(t, "CREATE SCHEMA other.other")
+	c.mustExec(t, "CREATE TABLE staff(id int, pay int)")
+	policy := fence.Policy{Tables: rules{"staff": {Hide: hiding("pay")}}}
+	_, err := fence.Open(t.Context(), Source(c.dsn("schemas=other"), ""), policy)
+	if !strings.Contains(fmt.Sprint(err), "add views=none") {
 		t.Errorf("got %v", err)
 	}
-	tables["board"] = fence.TableRule{ShowDerived: true}
-	openFence(t, source, fence.Policy{Tables: tables})
+	openFence(t, Source(c.dsn("schemas=other&views=none"), ""), policy)
 }
 
 func TestStoredOrderDoesNotShow(t *testing.T) {

@@ -65,7 +65,7 @@ func (d *driver) Accept(ctx context.Context, plan *fence.Plan) error {
 			"serve such times through a view that gives them their zone")
 	}
 	l := newLayout(d.address, plan)
-	if err := d.checkUnlisted(ctx, l); err != nil {
+	if err := d.checkBeneath(ctx, l); err != nil {
 		return err
 	}
 	return d.checkFilters(ctx, l)

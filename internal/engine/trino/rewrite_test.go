@@ -139,7 +139,7 @@ func TestWhatCannotBeTracedIsNotShownUnasked(t *testing.T) {
 	}
 	for connector, refused := range map[string]bool{"iceberg": false, "postgresql": true} {
 		c, _ := scripted(t, `{"id": "q", "columns": [{"name": "connector_name"}], "data": [["`+connector+`"]]}`)
-		if err := c.checkUnlisted(t.Context(), l); fault.Is(err, fault.Config) != refused || (err != nil) != refused {
+		if err := c.checkBeneath(t.Context(), l); fault.Is(err, fault.Config) != refused || (err != nil) != refused {
 			t.Errorf("on %s: got %v", connector, err)
 		}
 	}

@@ -141,7 +141,7 @@ func (c *Cluster) configure(home string, workerPort int) error {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(fill.Replace(content)), 0o600))
 	}
 	err = errors.Join(err, os.Mkdir(filepath.Join(c.Dir, "plugin"), 0o700))
-	for _, plugin := range []string{"memory", "postgresql", "mysql", "password-authenticators"} {
+	for _, plugin := range []string{"memory", "postgresql", "mysql", "mariadb", "blackhole", "password-authenticators"} {
 		err = errors.Join(err, os.Symlink(filepath.Join(home, "plugin", plugin), filepath.Join(c.Dir, "plugin", plugin)))
 	}
 	return err
