@@ -132,6 +132,58 @@ func TestTimesThatAFrameworkStoresInUTC(t *testing.T) {
 	}
 }
 
+func TestAViewThatAddsTheOffsetByHandIsMovedOnce(t *testing.T) {
+	views := func(stamp string, sums ...string) string {
+		script := fmt.Sprintf(railsApp, stamp)
+		for i, sum := range sums {
+			script += fmt.Sprintf("CREATE VIEW v%d AS SELECT id, %s AS created_at FROM orders;", i, sum)
+		}
+		return script
+	}
+	onMySQL := func(flavour mytest.Flavour) func(*testing.T) string {
+		return func(t *testing.T) string {
+			return mytest.Start(t, flavour).Database(t, views("datetime", "DATE_ADD(created_at, INTERVAL 9 HOUR)",
+				"created_at + INTERVAL 330 MINUTE", "created_at + INTERVAL -5 HOUR",
+				"CONVERT_TZ(created_at, '+00:00', '+09:00')")).DSN()
+		}
+	}
+	for engine, start := range map[string]func(*testing.T) string{
+		"sqlite": func(t *testing.T) string {
+			return sqliteFile(t, views("datetime", "datetime(created_at, '+9 hours')",
+				"datetime(created_at, '+5 hours', '+30 minutes')", "datetime(created_at,'-05:00')",
+				"datetime(created_at, 'localtime')"))
+		},
+		"postgres": func(t *testing.T) string {
+			return pgtest.Start(t, pgtest.Newest).Database(t, views("timestamp", "created_at + interval '9 hours'",
+				"created_at + interval '330 minutes'", "created_at - interval '5 hours'",
+				"created_at AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Tokyo'")).DSN()
+		},
+		"mariadb": onMySQL(mytest.MariaDB),
+		"mysql":   onMySQL(mytest.MySQL),
+	} {
+		t.Run(engine, func(t *testing.T) {
+			dir, dsn := t.TempDir(), start(t)
+			for _, c := range [][3]string{
+				{"Asia/Tokyo", "v0", "2024-01-01.08:30"},
+				{"Asia/Kolkata", "v1", "2024-01-01.05:00"},
+				{"America/New_York", "v2", "2023-12-31.18:30"},
+				{"Asia/Tokyo", "v3", "2024-01-01.08:30"},
+				{"Asia/Kolkata", "v0", "2024-01-01.14:00"}, // nine hours are a duration there
+			} {
+				for _, fence := range []string{"{unlisted: show}", "{unlisted: show, tables: {orders: {rows: id = 1}}}"} {
+					writeIn(t, dir, "paddock.yaml", fmt.Sprintf(
+						"version: 1\ntimezone: %s\nconnections: {app: {dsn: %q, times: utc, fence: %s}}\n", c[0], dsn, fence))
+					sql := "SELECT created_at FROM " + c[1] + " WHERE id = 1"
+					output, _ := paddockIn(t, dir, "query", "--format", "csv", sql).CombinedOutput()
+					if !regexp.MustCompile(c[2]).Match(output) {
+						t.Errorf("%q with %s gave %s", c, fence, output)
+					}
+				}
+			}
+		})
+	}
+}
+
 func TestViewsThatCannotRunOnTheClock(t *testing.T) {
 	for engine, start := range map[string]func(*testing.T) string{
 		"postgres": func(t *testing.T) string {

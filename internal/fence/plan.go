@@ -183,7 +183,7 @@ func (r *resolution) expose(table *schema.Table, shown *shownTable) *Exposure {
 		e.Key = e.VisibleOrder(table.PrimaryKey)
 	}
 	if shown.expanded {
-		e.Definition = cmp.Or(shown.trimmed, table.Lineage.Definition)
+		e.Definition = r.withoutOffsets(table, cmp.Or(shown.trimmed, table.Lineage.Definition))
 	}
 	if r.policy.HideFromData && table.FromData {
 		e.Visible.Comment, e.Visible.PrimaryKey = "", nil // both follow from what was found

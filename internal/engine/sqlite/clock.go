@@ -1,12 +1,16 @@
 package sqlite
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/paddock/paddock/internal/base/words"
+	"github.com/paddock/paddock/internal/fence"
 )
 
 // clock puts SQLite's date functions in a time zone, as a server's session is. An instant ('now', a Unix time, a time
@@ -65,9 +69,29 @@ func (s *session) setClock(zone *time.Location) error {
 	return s.mirror.conn.CreateCollation(timeCollation, compareTimes(zone))
 }
 
+// inUTC is a modifier that leaves a call to SQLite's own function.
+const inUTC = "paddock_utc"
+
+var addsTime = words.Pattern(`(?i),\s*'([+-]?[\d.]+)(?: +(h)ours?(?:'\s*,\s*'[+-]?(\d+) +minutes?)?| +(m)inutes?|:(\d\d))'`)
+
+// markOffsets keeps a view from moving a time twice, where it adds the zone's offset by hand.
+func markOffsets(definition string, zone *time.Location) string {
+	return addsTime().ReplaceAllStringFunc(definition, func(modifier string) string {
+		part := addsTime().FindStringSubmatch(modifier)
+		added, err := time.ParseDuration(part[1] + fold(cmp.Or(part[2], part[4], "h")) + "0" + part[3] + part[5] + "m")
+		if err != nil || zone == nil || !fence.IsOffset(zone, added) {
+			return modifier
+		}
+		return ", " + quoteText(inUTC) + modifier
+	})
+}
+
 func (c *clock) evaluate(name string, arguments []value) (value, error) {
 	if name == "date" && isBareDay(arguments) {
 		return arguments[0], nil
+	}
+	if at := slices.Index(arguments, textValue(inUTC)); at >= 0 {
+		return c.call(name, slices.Delete(arguments, at, at+1))
 	}
 	if name == "timediff" {
 		for i := range arguments {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -55,8 +56,8 @@ func (m *mirror) seal() error {
 func (m *mirror) ownFunction() string { return fold(m.identity) + "f" }
 
 // expand defines a view here, where it can read only what a query can. One that SQLite rejects does not exist.
-func (m *mirror) expand(r *relation) {
-	name := quote(r.Source.Name)
+func (m *mirror) expand(r *relation, zone *time.Location) {
+	name, query := quote(r.Source.Name), markOffsets(r.Definition, zone)
 	var all, visible []string
 	for _, c := range r.Source.Columns {
 		all = append(all, quote(c.Name))
@@ -70,9 +71,9 @@ func (m *mirror) expand(r *relation) {
 	}
 	definition := name + "(" + strings.Join(all, ", ") + ") AS "
 	if r.Whole() {
-		definition += r.Definition
+		definition += query
 	} else {
-		definition = name + " AS WITH " + definition + "(" + r.Definition + "\n) SELECT " + strings.Join(visible, ", ") +
+		definition = name + " AS WITH " + definition + "(" + query + "\n) SELECT " + strings.Join(visible, ", ") +
 			" FROM " + name + r.whereByCall(m.ownFunction())
 	}
 	m.exposed[fold(r.Source.Name)] = true

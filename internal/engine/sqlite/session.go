@@ -89,7 +89,7 @@ func (s *session) newMirror(withRowids bool) (*mirror, error) {
 	}
 	for _, r := range s.source.layout.relations {
 		if r.Definition != "" {
-			m.expand(r)
+			m.expand(r, s.source.layout.plan.Zone)
 			continue
 		}
 		err := m.expose(r.Source.Name, func() (sqlite3.VTab, error) { return connectTable(s, m, r) })
