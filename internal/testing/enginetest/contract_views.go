@@ -143,6 +143,7 @@ func (c *contract) drift(t testing.TB) {
 func (c *contract) changedMeaning(t testing.TB) {
 	exec(t, c.db, `CREATE TABLE teams(id int, org int, label varchar(9)); INSERT INTO teams VALUES (1, 1, 'a'), (2, 2, 'CANARY');
 		CREATE TABLE seats(id int, squad int); INSERT INTO seats VALUES (1, 1), (2, 2);
+		CREATE TABLE fees(id int, grade int, pay int); INSERT INTO fees VALUES (1, 2, 3);
 		CREATE VIEW team_labels AS SELECT label FROM teams`)
 	teams := fence.TableRule{Rows: "org = :tenant"}
 	const throughTeams = "squad IN (SELECT id FROM teams WHERE org = :tenant)"
@@ -152,6 +153,8 @@ func (c *contract) changedMeaning(t testing.TB) {
 		migration string
 	}{
 		{"team_labels", fence.TableRule{}, "DROP VIEW team_labels; CREATE TABLE team_labels AS SELECT label FROM teams"},
+		{"fees", fence.TableRule{Hide: hiding("pay")}, `ALTER TABLE fees RENAME COLUMN pay TO x;
+			ALTER TABLE fees RENAME COLUMN grade TO pay; ALTER TABLE fees RENAME COLUMN x TO grade`},
 		{"seats", fence.TableRule{Rows: "EXISTS (SELECT 1 FROM teams m WHERE m.id = squad AND org = :tenant)"},
 			"ALTER TABLE teams ADD squad int DEFAULT 1"},
 		{"seats", fence.TableRule{Rows: throughTeams}, "ALTER TABLE teams RENAME COLUMN id TO team_no"},
