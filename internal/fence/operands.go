@@ -38,11 +38,17 @@ func (t tokens) useAt(at int) Use {
 	use := Use{Attribute: t[at].Text[1:]}
 	use.List = t.is(at-1, "IN") || t.is(at-2, "IN") && t.is(at-1, "(") && t.is(at+1, ")")
 	bySize := func(operator string) bool { return slices.Contains([]string{"<", ">", "<=", ">="}, operator) }
-	isBound := t.is(at-1, "BETWEEN") || t.is(at+1, "BETWEEN") || t.is(at-3, "BETWEEN")
+	isBound := t.is(at-1, "BETWEEN") || t.is(at+1, "BETWEEN") || t.opensRange(at) >= 0
 	use.Exact = !isBound && !bySize(t.operatorBefore(at)) && !bySize(t.operatorAfter(at))
-	first, last := t.termAt(t.operandOf(at))
+	operand := t.operandOf(at)
+	first, last := t.termAt(operand)
 	if first < 0 {
 		return use
+	}
+	if operand < at {
+		use.Side = t[t.edgeOf(last, -1) : last+1].String()
+	} else {
+		use.Side = t[first : t.edgeOf(first, 1)+1].String()
 	}
 	arithmetic := []string{"+", "-", "*", "/", "%"}
 	use.Arithmetic = t.is(first-1, arithmetic...) || t.is(last+1, arithmetic...) && !t.is(last+2, ">")
@@ -71,6 +77,32 @@ func (t tokens) termAt(at int) (first, last int) {
 		first = at - 2
 	}
 	return first, last
+}
+
+// edgeOf returns the last token, going one way, of the expression that this one begins or ends.
+func (t tokens) edgeOf(at, step int) int {
+	for depth := 0; at >= 0 && at < len(t); at += step {
+		change := t.nesting(at)
+		if t.is(at, "CASE") {
+			change = 1
+		} else if t.is(at, "END") {
+			change = -1
+		}
+		depth += change * step
+		ends := change == 0 && (t.is(at, ",") || t.isKeyword(at) && !t.is(at, "NULL", "FILTER", "OVER"))
+		if depth < 0 || depth == 0 && ends {
+			break
+		}
+	}
+	return at - step
+}
+
+// opensRange returns the BETWEEN of which an attribute is the upper bound, or -1.
+func (t tokens) opensRange(at int) int {
+	if between := t.edgeOf(at-2, -1) - 1; t.is(at-1, "AND") && t.is(between, "BETWEEN") {
+		return between
+	}
+	return -1
 }
 
 // nesting returns what a token adds to the depth of parentheses.
@@ -103,7 +135,10 @@ func (t tokens) isKeyword(i int) bool { return t.is(i, keywords...) }
 func (t tokens) String() string {
 	var sql strings.Builder
 	for i, token := range t {
-		if i > 0 && (token.Kind != lex.Symbol && token.Kind == t[i-1].Kind || token.Text == "-") {
+		if token.Kind == lex.Parameter {
+			token.Text = " NULL "
+		}
+		if i > 0 && (token.Kind != lex.Symbol && token.Kind == t[i-1].Kind || token.Text == "-" && t.is(i-1, "-")) {
 			sql.WriteByte(' ')
 		}
 		sql.WriteString(token.Text)
@@ -140,7 +175,9 @@ func (t tokens) operandOf(at int) int {
 		return i
 	case t.is(at+1, "|"):
 		return -1
-	case t.is(i, "AND") && t.is(i-2, "BETWEEN"), t.is(i, "FROM") && t.is(i-1, "DISTINCT"):
+	case t.opensRange(at) >= 0:
+		i = t.opensRange(at)
+	case t.is(i, "FROM") && t.is(i-1, "DISTINCT"):
 		i -= 2
 	case t.is(i, ",", "("):
 		for i >= 0 && !t.is(i, "(") {

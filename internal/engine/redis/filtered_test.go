@@ -149,3 +149,22 @@ func TestAHiddenKeyInAnotherCaseDoesNotTakeAnEmptyTable(t *testing.T) {
 	s.Run(t, "HSET user:1 tenant 1")
 	expect(t, f, "SELECT _id FROM user", "1")
 }
+
+func TestABoundThatIsAWordSelectsNoNumber(t *testing.T) {
+	s := start(t, `HSET doc:1 level 2 day 2023-05-01 name ann
+		HSET doc:2 level 10 day 2024-05-01 name zoe
+		HSET doc:3 level high`)
+	for _, c := range [][3]string{
+		{"level <= :n", "9", "1"},
+		{"level >= :n", "9", "2"},
+		{"level BETWEEN -1 AND :n", "10", "1;2"},
+		{"_id < 3 AND (level <= :n OR coalesce(level, 0) <= :n OR day <= :n OR _id <= :n)", "undefined", ""},
+		{"day >= :n", "2024", "2"},
+		{"name < :n", "m", "1"},
+	} {
+		f := open(t, s.DSN(), fence.Policy{Tables: rules{"doc": {Columns: []string{"_id"}, Rows: c[0]}}})
+		if got := askAs(t, f, fence.Attributes{"n": {c[1]}}, "SELECT _id FROM doc"); got != c[2] {
+			t.Errorf("%q shows %s", c, got)
+		}
+	}
+}

@@ -73,6 +73,8 @@ func TestAQueryFindsWhatIsNewerThanTheSurvey(t *testing.T) {
 		{"HSET user:007 name bob", "SELECT name FROM user WHERE _id IN ('007', 'x')", "bob"},
 		{"SET page:08 y\nSADD pinned:1 08", "SELECT count(*) FROM pinned", "1"},
 		{"HSET log:x a 1\nDEL log:x\nXADD log:08 1-1 a 5", "SELECT a FROM log WHERE _id IN (SELECT member FROM pinned)", "5"},
+		{"HSET shop:1 n 1\nHSET user:1 shop 2", "SELECT count(*) FROM shop", "1"},
+		{"HSET shop:02 n 2", "SELECT s.n FROM user u CROSS JOIN shop s ON s._id = u.shop", "2"},
 	} {
 		s.Run(t, c.write)
 		expect(t, r.rested(), c.sql, c.want)

@@ -2,7 +2,6 @@ package redis
 
 import (
 	"encoding/binary"
-	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -60,38 +59,17 @@ func escapeGlob(text string) string {
 	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`).Replace(text)
 }
 
-// canLookUp reports whether a search says which keys to ask for. A number does not where some ids are odd. Hidden keys
-// have a say in that, so it decides nothing but speed: the fence checks each row against the search either way.
-func (w *walk) canLookUp(request sqlite.Request) bool {
-	id, isText := request.Value.(string)
-	_, isNumeric := sqlite.Numeric(id)
-	seen := w.findings.prefixes[w.prefix]
-	return request.By == colKey || request.By == colID && (isText && !isNumeric || seen == nil || !seen.oddIDs)
-}
-
-// candidates returns the ranks of the ids that could equal the value of a search. A key is always built from the
-// table's own prefix and an id, which is the guarantee that no search reaches another table's keys.
-func candidates(prefix, column string, value any) *sorter {
+// candidates returns the ranks of the ids that a search asks for. A key is always built from the table's own prefix and
+// an id, which is the guarantee that no search reaches another table's keys.
+func candidates(prefix string, request sqlite.Request) *sorter {
 	ranks := &sorter{}
-	add := func(id string) { ranks.pending = append(ranks.pending, record{name: rankOf(id)}) }
-	addNumber := func(number float64) {
-		if number == math.Trunc(number) && math.Abs(number) < math.MaxInt64 {
-			add(strconv.FormatInt(int64(number), 10))
+	for _, id := range request.Spellings {
+		isInTable := true
+		if request.By == colKey {
+			id, isInTable = strings.CutPrefix(id, prefix+":")
 		}
-	}
-	switch value := value.(type) {
-	case int64:
-		add(strconv.FormatInt(value, 10))
-	case float64:
-		addNumber(value)
-	case string:
-		if column == colID {
-			add(value)
-			if number, ok := sqlite.Numeric(value); ok {
-				addNumber(number)
-			}
-		} else if id, ok := strings.CutPrefix(value, prefix+":"); ok {
-			add(id)
+		if isInTable {
+			ranks.pending = append(ranks.pending, record{name: rankOf(id)})
 		}
 	}
 	ranks.sortPending()

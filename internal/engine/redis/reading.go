@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/paddock/paddock/internal/engine/sqlite"
@@ -27,9 +28,6 @@ func (r *reading) End() { r.end() }
 func (r *reading) SearchesPerScan(detail any) int {
 	const rowsPerTrip, keysPerTrip = 64, 256
 	seen := cmp.Or(r.findings.prefixes[detail.(*shape).prefix], &sighting{})
-	if seen.oddIDs {
-		return 0 // each search may be a scan
-	}
 	return r.findings.keys/keysPerTrip + seen.keys/rowsPerTrip
 }
 
@@ -101,15 +99,20 @@ const (
 )
 
 func (w *walk) run(request sqlite.Request) (err error) {
-	ranks := candidates(w.prefix, request.By, request.Value)
-	if !w.canLookUp(request) {
+	ranks := candidates(w.prefix, request)
+	if request.By == "" {
 		if ranks, err = w.list(w.prefix); err != nil {
 			return err
 		}
 	}
-	w.batchSize = firstBatch
+	w.batchSize = max(firstBatch, len(request.Spellings))
 	err = ranks.each(func(rank record) error {
-		if w.waiting = append(w.waiting, entry{key: w.prefix + ":" + idOf(rank.name), kind: w.guess}); len(w.waiting) < w.batchSize {
+		next := entry{key: w.prefix + ":" + idOf(rank.name), kind: w.guess}
+		if len(request.Spellings) > 1 && strings.HasPrefix(rank.name, textRank) {
+			next.kind = "" // it is unlikely to exist, so only its type is asked for
+		}
+		w.waiting = append(w.waiting, next)
+		if len(w.waiting) < w.batchSize {
 			return nil
 		}
 		return w.emitWaiting()

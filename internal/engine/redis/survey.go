@@ -2,8 +2,6 @@ package redis
 
 import (
 	"strings"
-
-	"github.com/paddock/paddock/internal/engine/sqlite"
 )
 
 const (
@@ -56,8 +54,6 @@ type sighting struct {
 	// inHashes counts the fields of hashes with repeats, and valuesInHashes those that look like values.
 	inHashes, valuesInHashes int
 	hasOthers                bool
-	// oddIDs is whether some id is odd.
-	oddIDs bool
 }
 
 type holding struct {
@@ -92,7 +88,7 @@ type specimen struct {
 // meet counts a key, and returns its prefix's sighting if the key is to be examined.
 func (s *survey) meet(key string) *sighting {
 	s.keys++
-	prefix, id, found := strings.Cut(key, ":")
+	prefix, _, found := strings.Cut(key, ":")
 	of := s.prefixes[prefix]
 	if found && of == nil {
 		of = s.track(prefix)
@@ -101,7 +97,6 @@ func (s *survey) meet(key string) *sighting {
 		return nil
 	}
 	of.keys++
-	of.oddIDs = of.oddIDs || sqlite.IsOdd(id)
 	if of.keys > mostSampled && (!of.isNeeded || of.hasDenied && len(of.kinds) == 0) {
 		return nil
 	}

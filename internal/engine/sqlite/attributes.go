@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/sql/schema"
@@ -26,6 +28,8 @@ const (
 	typed
 	// numbers is meant to hold nothing else.
 	numbers
+	// times is a column that is declared to hold dates or times, which may be text or numbers.
+	times
 )
 
 var typedFunctions = strings.Fields(`cast lower upper trim ltrim rtrim substr substring replace hex printf format concat
@@ -34,10 +38,12 @@ var typedFunctions = strings.Fields(`cast lower upper trim ltrim rtrim substr su
 // operandOf looks for a column in each table that the filter names. If one has no type, that suits the others too.
 func operandOf(use fence.Use, tables []*schema.Table) operand {
 	var kinds []affinity
+	declared := ""
 	for _, t := range tables {
 		for _, c := range t.Columns {
 			if fold(c.Name) == fold(use.Column) {
 				kinds = append(kinds, affinityOf(strings.TrimSuffix(fold(c.Type), "any")))
+				declared += fold(c.Type)
 			}
 		}
 	}
@@ -52,12 +58,18 @@ func operandOf(use fence.Use, tables []*schema.Table) operand {
 		return untyped
 	case kinds == nil:
 		return unknown
-	case slices.Contains(kinds, textAffinity), slices.Contains(kinds, numericAffinity): // which dates have
+	case slices.Contains(kinds, textAffinity):
+		return typed
+	case strings.Contains(declared, "date"), strings.Contains(declared, "time"):
+		return times
+	case slices.Contains(kinds, numericAffinity) && !declaresNumbers().MatchString(declared): // as any unknown type has
 		return typed
 	default:
 		return numbers
 	}
 }
+
+var declaresNumbers = words.Pattern(`dec|num|money|bool`)
 
 // jsonMembers finds a list of json_each's values, which a plus sign lets SQLite convert.
 var jsonMembers = words.Pattern(`(?i)(AS TEXT\) COLLATE BINARY\s+(?:NOT\s+)?IN\s*\(\s*SELECT\s+)(value\s+FROM\s+json_)`)
@@ -70,8 +82,14 @@ func (r *relation) typedCondition(attribute func(fence.Use) string) string {
 		if use.List {
 			return members + "(" + text + ")"
 		}
+		switch {
+		case operand == times && !use.Exact:
+			text = boundFunction + "(" + text + ", '2000-01-01')" // the same for all rows, so that an index serves
+		case operand == untyped, operand == unknown, use.Function != "":
+			text = asBound(text, use)
+		}
 		number := "CAST(" + text + " AS NUMERIC)"
-		isNumber, otherwise := number+" = "+text, " END" // a word such as `undefined` bounds no number
+		isNumber, otherwise := number+" = "+text, " END"
 		if use.Exact {
 			otherwise = " ELSE " + text + " END" // and is not NULL, for IS
 		}
@@ -107,4 +125,36 @@ func compareBySize(a, b []byte) int {
 		return cmp.Compare(first, second)
 	}
 	return bytes.Compare(a, b)
+}
+
+const boundFunction = "paddock_bound"
+
+// asBound has an attribute that is compared by size fit the value that it meets.
+func asBound(attribute string, use fence.Use) string {
+	if use.Exact || use.Side == "" {
+		return attribute
+	}
+	return boundFunction + "(" + attribute + ", " + use.Side + ")"
+}
+
+// fitBound returns the attribute, or NULL where one would be a number and the other a word, or the word would bound a date.
+// Every word sorts above those, so an attribute such as `undefined` would let every row through.
+func fitBound(ctx sqlite3.Context, arg ...sqlite3.Value) {
+	if arg[0].Type() == sqlite3.NULL || arg[1].Type() == sqlite3.BLOB {
+		return
+	}
+	bound, value := arg[0].Text(), arg[1].Text()
+	_, isBoundNumber := Numeric(bound)
+	_, isNumber := Numeric(value)
+	startsWithDigit := func(text string) bool { return isDigits(text[:min(len(text), 1)]) }
+	fits := !isBoundNumber || arg[1].Type() == sqlite3.NULL || startsWithDigit(value)
+	switch {
+	case isNumber:
+		fits = isBoundNumber
+	case startsWithDay(value):
+		fits = isBoundNumber || startsWithDigit(bound)
+	}
+	if fits {
+		ctx.ResultText(bound)
+	}
 }

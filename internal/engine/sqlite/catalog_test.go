@@ -264,7 +264,8 @@ func TestAnAttributeComparesAsAQuotedLiteral(t *testing.T) {
 }
 
 func TestAnAttributeIsANumberBesideOne(t *testing.T) {
-	db := create(t, `CREATE TABLE t(id INTEGER PRIMARY KEY, a INT, b INT, bare, doc TEXT, day DATE);
+	db := create(t, `CREATE TABLE t(id INTEGER PRIMARY KEY, a INT, b INT, bare, doc TEXT, day DATE,
+			price DECIMAL(5, 2) AS (b * 1.5));
 		INSERT INTO t VALUES (1, NULL, 7, 7, '{"n": 7, "all": [7]}', '2023-05-01'),
 			(2, 10, 7, '7', '{"n": "7", "all": ["7"]}', '2024-05-01'), (3, 10, 10, 10, '{"n": "07", "all": [10]}', NULL);
 		CREATE VIEW v AS SELECT id, coalesce(a, b) AS level FROM t`)
@@ -284,6 +285,13 @@ func TestAnAttributeIsANumberBesideOne(t *testing.T) {
 		{":n = CASE WHEN a IS NULL THEN b ELSE a END", "7", "1"},
 		{"doc COLLATE NOCASE <> :n AND NOT :n IS NULL", "7", "1;2;3"},
 		{"b <= :n OR coalesce(a, 0) <= :n OR b * 2 <= :n OR bare + 0 <= :n", "undefined", ""},
+		{"doc ->> 'n' <= :n OR (b) <= :n OR :n >= CASE WHEN a THEN a ELSE b END OR CAST(b AS INT) < :n", "undefined", ""},
+		{"bare <= :n OR day <= :n OR date(day) <= :n OR price <= :n OR :n > (SELECT min(b) FROM t)", "undefined", ""},
+		{"NOT (b) > :n OR doc ->> 'n' BETWEEN -1 AND :n OR coalesce(b, :n) <= :n OR price <= :n", "12abc", ""},
+		{"doc ->> 'n' BETWEEN -1 AND :n AND price * 1e-1 < :n", "10", "1;2;3"},
+		{"day || '' >= :n", "2024", "2"},
+		{"(substr(doc, 3, 1)) <= :n", "o", "1;2;3"},
+		{"CASE id WHEN 1 THEN 'high' ELSE b END >= :n", "8", "3"},
 		{":n = 'all' OR b <= :n", "all", "1;2;3"},
 		{"a IS :n OR nullif(bare, 7) IS :n OR :n IS a + 1 OR id IN (SELECT id FROM v WHERE nullif(level, 7) IS :n)", "ann", ""},
 		{"EXISTS (SELECT 1 FROM json_each('[null]') WHERE value IS :n)", "ann", ""},

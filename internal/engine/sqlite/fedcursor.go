@@ -1,9 +1,11 @@
 package sqlite
 
 import (
+	"fmt"
 	"iter"
 	"math"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/ncruces/go-sqlite3"
@@ -26,6 +28,8 @@ type fedCursor struct {
 
 	held    *transientIndex
 	heldRow int32
+	// spellings are those of the search, if any. The index must give no more for it than the feed would.
+	spellings []string
 }
 
 // scansBeforeIndex leaves room for the scans after which the mirror builds an index of its own.
@@ -41,8 +45,12 @@ func (c *fedCursor) Filter(search int, plan string, arguments ...sqlite3.Value) 
 func (c *fedCursor) start(arguments []sqlite3.Value) (err error) {
 	l, request := c.loop, Request{Detail: c.table.detail, Columns: c.loop.columns, Zone: c.table.source.zone}
 	l.starts++
+	c.spellings = nil
+	if l.search {
+		c.spellings = spellingsOf(copyValue(arguments[0]), l.isText)
+	}
 	if l.held == nil && !l.tooLarge && l.starts > scansBeforeIndex &&
-		(!l.search || l.starts > c.table.source.reading().SearchesPerScan(request.Detail)) {
+		(c.spellings == nil || l.starts > c.table.source.reading().SearchesPerScan(request.Detail)) {
 		if l.held, err = c.buildIndex(request); err != nil {
 			return err
 		}
@@ -54,14 +62,54 @@ func (c *fedCursor) start(arguments []sqlite3.Value) (err error) {
 			hash = mix(hash, hashLoosely(copyValue(argument)))
 		}
 		c.halt()
-		c.held, c.heldRow = l.held, l.held.first(hash)
-		c.done = c.heldRow < 0
-		return nil
+		c.held = l.held
+		return c.seek(l.held.first(hash))
 	}
-	if l.search {
-		request.By, request.Value = l.columns[l.compared[0]], copyValue(arguments[0]).plain()
+	if c.spellings != nil {
+		request.By, request.Spellings = l.columns[l.compared[0]], c.spellings
 	}
 	return c.read(request)
+}
+
+// spellingsOf returns the texts that a search for a value finds, or nil if it takes a scan. An integer finds itself with any
+// zeros before it, whether or not there are such keys, since hidden ones would otherwise have a say.
+func spellingsOf(v value, amongText bool) []string {
+	const widest = 20
+	spellings := []string{}
+	if v.kind == sqlite3.TEXT || v.kind == sqlite3.BLOB {
+		spellings = append(spellings, v.bytes)
+	}
+	number, isNumber := Numeric(v.bytes)
+	switch {
+	case v.kind == sqlite3.FLOAT, !amongText && isNumber && isOdd(v.bytes) && !isDigits(v.bytes):
+		return nil
+	case v.kind == sqlite3.INTEGER:
+	case amongText || !isNumber || math.Abs(number) >= math.MaxInt64:
+		return spellings
+	default:
+		v.number, _ = strconv.ParseInt(v.bytes, 10, 64) // it has only digits, and fits
+	}
+	for width := len(strconv.FormatInt(v.number, 10)); width <= widest; width++ {
+		if padded := fmt.Sprintf("%0*d", width, v.number); padded != v.bytes {
+			spellings = append(spellings, padded)
+		}
+	}
+	return spellings
+}
+
+// seek moves to the first row of the index, from this one on, that the search finds.
+func (c *fedCursor) seek(row int32) error {
+	for ; row >= 0 && c.spellings != nil; row = c.held.next(row) {
+		key, err := c.held.valueAt(row, c.loop.compared[0])
+		if err != nil {
+			return err
+		}
+		if slices.Contains(c.spellings, key.bytes) {
+			break
+		}
+	}
+	c.heldRow, c.done = row, row < 0
+	return nil
 }
 
 func (c *fedCursor) read(request Request) error {
@@ -126,9 +174,7 @@ func errorIn(cell any) error {
 
 func (c *fedCursor) Next() error {
 	if c.held != nil {
-		c.heldRow = c.held.next(c.heldRow)
-		c.done = c.heldRow < 0
-		return nil
+		return c.table.source.fed.fail(c.seek(c.held.next(c.heldRow)))
 	}
 	return c.table.source.fed.fail(c.step())
 }

@@ -97,6 +97,8 @@ type loop struct {
 	// slot holds, for each column of the virtual table, its place in a row. compared holds those of the equalities.
 	slot, compared []int
 	search         bool
+	// isText means that the searched column compares as text, and so equals no other spelling.
+	isText bool
 
 	starts   int
 	held     *transientIndex
@@ -121,6 +123,7 @@ func (v *sourceTable) loop(search bool, plan string) *loop {
 	for _, number := range numbers[1:] {
 		column, _ := strconv.Atoi(number)
 		l.compared = append(l.compared, l.slot[column])
+		l.isText = column < v.plain || v.Column(v.names[column]).Type != LooseType
 	}
 	v.source.fed.loops[name] = l
 	return l

@@ -56,9 +56,9 @@ type Request struct {
 	Columns []string
 	// Zone is the statement's time zone.
 	Zone *time.Location
-	// By, if set, is a searchable column. Rows in which it does not equal Value may be left out.
-	By    string
-	Value any
+	// By, if set, is a searchable column. Only the rows are wanted in which it is one of Spellings.
+	By        string
+	Spellings []string
 }
 
 // fedTable is what the source knows of a feed's table.

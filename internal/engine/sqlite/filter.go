@@ -48,7 +48,7 @@ func (r *relation) looseCondition(attribute func(fence.Use) string) string {
 		case use.Exact:
 			return " CAST(" + attribute(use) + " AS TEXT) COLLATE BINARY "
 		}
-		return " CAST(" + attribute(use) + " AS TEXT) COLLATE " + looseCollation + " "
+		return " CAST(" + asBound(attribute(use), use) + " AS TEXT) COLLATE " + sizeCollation + " "
 	})
 	return replaceGroups(listAsTextToo(sql), comparedNumber(), asNumber)
 }

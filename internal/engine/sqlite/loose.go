@@ -85,14 +85,14 @@ func (q *query) mayListOddText() bool {
 	if fed.quotesOddText == nil {
 		fed.quotesOddText = new(slices.ContainsFunc(tokensOf(q.sql), func(token lex.Token) bool {
 			text, _ := spellingOf(token)
-			return token.Kind == lex.String && IsOdd(text)
+			return token.Kind == lex.String && isOdd(text)
 		}))
 	}
 	return fed.asText != nil || *fed.quotesOddText
 }
 
-// IsOdd reports whether text equals a number without being how an integer is written, as 007 and 1.5 do.
-func IsOdd(text string) bool {
+// isOdd reports whether text equals a number without being how an integer is written, as 007 and 1.5 do.
+func isOdd(text string) bool {
 	if _, isInteger := Exact(text); isInteger {
 		return false
 	}
