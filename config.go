@@ -129,6 +129,8 @@ func (c Config) options() (app.Options, error) {
 		Limits:   fence.Limits{MaxRows: c.MaxRows, Timeout: c.Timeout},
 		Ledger:   ledger.Options{Dir: c.StateDir, Keep: c.Keep, HashBodies: c.HashBodies, Origin: origin()},
 	}
+	_, noModel := egress.About(c.Provider)
+	options.NeedsNoConsent = noModel != nil
 	if len(c.Connections) == 0 {
 		return options, fault.New(fault.Config, "Config.Connections is empty; add a database with its fence")
 	}

@@ -129,3 +129,36 @@ func TestInitHasAPersonVouchForValuesOfSeveralLines(t *testing.T) {
 		}
 	}
 }
+
+func TestARowThatMayBeDataReachesNoModelUnasked(t *testing.T) {
+	dir, model := t.TempDir(), modeltest.Start(t)
+	model.ReplyWith(func(modeltest.Request) modeltest.Reply { return modeltest.Say("Three.") })
+	for name, content := range map[string]string{
+		"staff.csv": "Canary,Manager\nBo,Welder\nCy,Porter\n",
+		"open.yaml": "version: 1\nconnections: {staff: {dsn: staff.csv, fence: {unlisted: show}}}\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const withheld = "a model must not be sent"
+	provider := " --provider openai-compatible --model m --base-url " + model.URL
+	for _, step := range []struct {
+		command, want string
+		fails, sends  bool
+	}{
+		{"query --db staff.csv SELECT(Canary)FROM(staff)", "taken for the header", false, false},
+		{"schema --db staff.csv", "Canary", false, false},
+		{"ask --db staff.csv who" + provider, withheld, true, false},
+		{"mcp --db staff.csv", withheld, true, false},
+		{"serve --config open.yaml --listen 127.0.0.1:0" + provider, withheld, true, false},
+		{"init staff.csv" + provider, withheld, true, false},
+		{"ask --db staff.csv who --files header=none" + provider, "tokens in", false, false},
+		{"ask --db staff.csv who --send-rows" + provider, "tokens in", false, true},
+	} {
+		output, err := paddockIn(t, dir, strings.Fields(step.command)...).CombinedOutput()
+		if (err != nil) != step.fails || !strings.Contains(string(output), step.want) || model.Received("Canary") != step.sends {
+			t.Fatalf("%s: %v\n%s", step.command, err, output)
+		}
+	}
+}

@@ -27,12 +27,14 @@ type Options struct {
 
 	Model egress.Model
 	// TextOnly asks the model for SQL as text, and offers it no tools.
-	TextOnly      bool
-	SendRows      egress.Mode
-	ContextTokens int
-	MaxToolRows   int
-	MaxToolCalls  int
-	Candidates    int
+	TextOnly bool
+	// NeedsNoConsent means that no model will be told anything, or that rows have been agreed to in advance.
+	NeedsNoConsent bool
+	SendRows       egress.Mode
+	ContextTokens  int
+	MaxToolRows    int
+	MaxToolCalls   int
+	Candidates     int
 	// ModelTimeout bounds each query that a model wrote. Only tests change it from tools.MaxTimeout.
 	ModelTimeout time.Duration
 	Embedder     egress.Embedder
@@ -101,7 +103,8 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		}
 		// Which tables and columns exist must then not depend on the data.
 		settings.Policy.HideFromData = settings.SendRows == egress.Sealed
-		settings.Policy.SendsNoRows = settings.SendRows == egress.Never
+		settings.Policy.SendsNoRows = settings.SendRows == egress.Never ||
+			settings.SendRows == egress.Ask && !options.NeedsNoConsent
 		settings.Policy.Zone = options.Location
 		a.connections[name] = &connection{Connection: settings, name: name, options: fencing, opening: make(chan struct{}, 1)}
 	}

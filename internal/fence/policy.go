@@ -23,7 +23,7 @@ type Policy struct {
 	HideCredentials bool
 	// HideFromData also hides each table and column that was found by looking at the data, unless Tables lists it.
 	HideFromData bool
-	// SendsNoRows refuses a file whose first row may be data, since that would reach a model as the columns' names.
+	// SendsNoRows withholds a file whose first row may be data, since that would reach a model as the columns' names.
 	SendsNoRows bool
 	// Functions are allowed besides the engine's own list of pure functions. The operator vouches for them.
 	Functions []string

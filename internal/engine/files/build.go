@@ -265,6 +265,8 @@ func (b *builder) Unfenceable(reason string) {
 	b.table.Unfenceable = cmp.Or(b.table.Unfenceable, reason)
 }
 
+func (b *builder) Unconfirmed(reason string) { b.table.Unconfirmed = reason }
+
 func (b *builder) Mark(remark tabular.Remark, values []any) error {
 	if !slices.Contains(b.table.Remarks, remark) {
 		b.table.Remarks = append(b.table.Remarks, remark)

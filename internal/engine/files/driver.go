@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -178,11 +180,32 @@ func (d *driver) take() *replica {
 func (d *driver) Inspect(ctx context.Context) (*schema.Catalog, error) {
 	return with(ctx, d, func(r *replica) (*schema.Catalog, error) {
 		catalog, err := r.driver.Inspect(ctx)
-		if err == nil {
-			r.describe(catalog)
+		if err != nil {
+			return nil, err
 		}
-		return catalog, err
+		r.describe(catalog)
+		return catalog, d.withhold(r, catalog)
 	})
+}
+
+// withhold is a guarantee that no model is sent a row as names. It leaves out each table whose header is unconfirmed,
+// and fails if the fence names that table, or no other is left.
+func (d *driver) withhold(r *replica, catalog *schema.Catalog) error {
+	g := d.store.guide
+	for _, t := range slices.Clone(catalog.Tables) {
+		rule := g.rule(t.Name)
+		switch {
+		case !g.SendsNoRows || t.Unconfirmed == "" || !g.shows(t.Name):
+		case !rule.Unruled || rule.Mentioned != nil || len(catalog.Tables) == 1:
+			return fault.New(fault.Config, "%s", t.Unconfirmed)
+		default:
+			catalog.Tables = slices.DeleteFunc(catalog.Tables, func(other *schema.Table) bool { return other == t })
+			if !r.announced.Load() {
+				d.store.notice(fmt.Sprintf("The table %q is left out. %s", t.Name, t.Unconfirmed))
+			}
+		}
+	}
+	return nil
 }
 
 func (d *driver) Version(ctx context.Context) (string, error) {

@@ -44,7 +44,7 @@ func (g guide) rule(table string) tabular.Rule {
 		rule.Hidden, rule.Masks[strings.ToLower(name)] = append(rule.Hidden, name), own.Mask[name]
 	}
 	if own.Columns == nil && (listed || rule.Unruled) {
-		rule.SendsNoRows = g.SendsNoRows || g.HideFromData
+		rule.Sealed = g.HideFromData
 		rule.HidesUnnamed = func(c tabular.Column) bool {
 			column := schema.Column{Name: c.Name, Type: string(c.Type), TypeFromData: c.TypeFromData}
 			return g.HideFromData && c.FromData || fence.NamedLikeCopy(own, c.Name) ||
@@ -64,10 +64,12 @@ func (g guide) rule(table string) tabular.Rule {
 }
 
 // needs reports whether a table is visible, or is read by a row filter.
-func (g guide) needs(table string) bool {
+func (g guide) needs(table string) bool { return g.shows(table) || g.rule(table).Mentioned != nil }
+
+func (g guide) shows(table string) bool {
 	_, listed := entry(g.Tables, table)
 	_, hidden := entry(g.Hide, table)
-	return listed || g.ShowUnlisted && !hidden || g.rule(table).Mentioned != nil
+	return listed || g.ShowUnlisted && !hidden
 }
 
 // pinnedBy returns the columns that a row filter requires to equal an attribute or a constant.

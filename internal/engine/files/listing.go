@@ -23,7 +23,7 @@ const (
 	maxTables      = 500
 	maxSourceBytes = 16 << 30
 	// readerVersion goes up whenever the same file would be read differently.
-	readerVersion = 8
+	readerVersion = 9
 )
 
 // listing is the files as they are at one moment.

@@ -186,19 +186,25 @@ func TestAHiddenColumnDoesNotGroupAViewersRows(t *testing.T) {
 func TestAHeaderThatNothingConfirmsIsSaidToBeAssumed(t *testing.T) {
 	const stops, assumed, plain = "may be the header, or may be data", "is taken for the header", ""
 	for content, want := range map[string]string{
-		"service,2000\nrent,1200\nfood,350":     stops,
-		"service,2000\nrent,900\nfood,350":      assumed,
-		"service,2000,1950\nrent,1200,1300":     assumed,
-		"Ann,Rome\nBo,Oslo":                     assumed,
-		"Ann,Manager\nBo,Clerk\nCy,Cook":        assumed,
-		"Ann,USA\nBo,Peru\nCy,Chad":             assumed,
-		"country,2023,2024\nPeru,1200,1300":     plain,
-		"country,2010,2015,2020\nPeru,12,13,14": plain,
-		"Name,Hometown\nBo,Oslo\nCy,Lima":       plain,
-		"Driver,Vehicle\nAnn,Ford\nBo,Fiat":     plain,
-		"pilot,base\nBo,Oslo\nCy,Lima":          plain,
-		"Pilot,Hours\nBo,5\nCy,7":               plain,
-		"姓名,城市\n张三,北京\n李四,上海":                   plain,
+		"service,2000\nrent,1200\nfood,350":               stops,
+		"service,2000\nrent,900\nfood,350":                assumed,
+		"service,2000,1950\nrent,1200,1300":               assumed,
+		"Ann,Rome\nBo,Oslo":                               assumed,
+		"Ann,Manager\nBo,Welder\nCy,Porter":               assumed,
+		"Ann,USA\nBo,Peru\nCy,Chad":                       assumed,
+		"Ann,pending\nBo,5\nCy,7":                         assumed,
+		"Dog,Animal\nRose,Plant\nSlate,Rock":              assumed,
+		"张三,名古屋\n李四,东京\n王五,大阪":                            stops,
+		"Species,Habitat\nOtter,River\nLynx,Wood":         plain,
+		"Mitarbeiter,Standort\nUwe,Bonn\nEva,Ulm":         plain,
+		"Xyl,Qop\n" + strings.Repeat("Aa,Bb\nCc,Dd\n", 6): plain,
+		"country,2023,2024\nPeru,1200,1300":               plain,
+		"country,2010,2015,2020\nPeru,12,13,14":           plain,
+		"Name,Hometown\nBo,Oslo\nCy,Lima":                 plain,
+		"Driver,Vehicle\nAnn,Ford\nBo,Fiat":               plain,
+		"pilot,base\nBo,Oslo\nCy,Lima":                    plain,
+		"Pilot,Hours\nBo,5\nCy,7":                         plain,
+		"姓名,城市\n张三,北京\n李四,上海":                             plain,
 	} {
 		f := newFolder(t, "t.csv", content)
 		got := f.outcome(showAll, "", "SELECT count(*) FROM t")

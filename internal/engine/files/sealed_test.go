@@ -80,14 +80,48 @@ func TestAKeyThatTheFenceDoesNotListHoldsAChildBackUnderSealed(t *testing.T) {
 }
 
 func TestAFirstRowThatIsInDoubtNamesNoColumn(t *testing.T) {
-	f := newFolder(t, "sales.csv", "item,n\npen,1\n", "drugs.csv", "drug,symptom\naspirin,headache\nibuprofen,fever\n")
+	f := newFolder(t, "sales.csv", "item,n\npen,1\n", "drugs.csv", "codeine,cough\naspirin,headache\nibuprofen,fever\n")
 	opened := f.open(showAll)
-	if _, err := opened.Query(t.Context(), nil, "SELECT drug FROM drugs", fence.Limits{}); !strings.Contains(fmt.Sprint(err), "header=1") {
+	if _, err := opened.Query(t.Context(), nil, "SELECT codeine FROM drugs", fence.Limits{}); !strings.Contains(fmt.Sprint(err), "header=1") {
 		t.Errorf("a query gave %v", err)
 	}
 	catalog, err := opened.Schema(t.Context())
 	must(t, err)
 	if got := catalog.Find("drugs").ColumnNames(); !slices.Equal(got, []string{"a", "b"}) {
 		t.Errorf("its columns are %q", got)
+	}
+}
+
+func TestAnUnconfirmedHeaderIsWithheldFromAModel(t *testing.T) {
+	const staff, count = "Ann,Manager\nBo,Welder\nCy,Porter\n", "SELECT count(*) FROM staff"
+	forModel := fence.Policy{ShowUnlisted: true, SendsNoRows: true}
+	f := newFolder(t, "staff.csv", staff)
+	if got := f.outcome(showAll, "", count); !strings.Contains(got, "taken for the header") {
+		t.Errorf("with no model: got %s", got)
+	}
+	if got := f.outcome(forModel, "", count); !strings.HasPrefix(got, "refused") || !strings.Contains(got, "header=1") {
+		t.Errorf("alone: got %s", got)
+	}
+
+	f.write("sales.csv", "item,n\npen,1\n")
+	catalog, err := f.open(forModel).Schema(t.Context())
+	must(t, err)
+	if catalog.Find("staff") != nil || catalog.Find("sales") == nil || !strings.Contains(fmt.Sprint(f.notices), "staff.header=1") {
+		t.Errorf("beside another table: got %d tables, and the notices %q", len(catalog.Tables), f.notices)
+	}
+	if got := f.outcome(forModel, "", "SELECT * FROM staff"); !strings.Contains(got, "no such table") {
+		t.Errorf("queried all the same: got %s", got)
+	}
+	named := fence.Policy{Tables: rules{"staff": {}, "sales": {}}, SendsNoRows: true}
+	if got := f.outcome(named, "", count); !strings.Contains(got, "staff.header=1") {
+		t.Errorf("named by the fence: got %s", got)
+	}
+	hidden := fence.Policy{ShowUnlisted: true, Hide: map[string]string{"staff": ""}, SendsNoRows: true}
+	if got := f.outcome(hidden, "", "SELECT n FROM sales"); got != "[[1]]" {
+		t.Errorf("hidden: got %s", got)
+	}
+	f.Settings.Header = "none"
+	if got := f.outcome(forModel, "", count); got != "[[3]]" {
+		t.Errorf("settled: got %s", got)
 	}
 }

@@ -64,8 +64,9 @@ func newStore(path string, options Options) (s *store, err error) {
 }
 
 func (s *store) follow(policy fence.Policy) {
-	policy.MaskKey = "" // it has no part in how a file is read
-	s.guide, s.variant = guide{policy}, digest(s.Settings, s.Tables, policy, policy.Zone.String())
+	s.guide = guide{policy}
+	policy.MaskKey, policy.SendsNoRows = "", false // they have no part in how a file is read
+	s.variant = digest(s.Settings, s.Tables, policy, policy.Zone.String())
 }
 
 func cacheRoot(given string) (string, error) {
@@ -111,10 +112,10 @@ type copiedTable struct {
 	Notes []tabular.Note
 	// Remarks are those that its marks refer to.
 	Remarks []tabular.Remark
-	// Told and Unfenceable are for the operator alone.
-	Told        []string
-	Unfenceable string
-	Unread      bool
+	// Told, Unfenceable and Unconfirmed are for the operator alone.
+	Told                     []string
+	Unfenceable, Unconfirmed string
+	Unread                   bool
 }
 
 // replica is a SQLite file that holds the files as they were at one moment. It never changes.
@@ -158,7 +159,7 @@ func (r *replica) describe(catalog *schema.Catalog) {
 		for i, c := range copied.Columns {
 			t.Columns[i].FromData, t.Columns[i].TypeFromData = c.FromData, c.TypeFromData
 		}
-		t.Found, t.Unfenceable = copied.Found.Written(), copied.Unfenceable
+		t.Found, t.Unfenceable, t.Unconfirmed = copied.Found.Written(), copied.Unfenceable, copied.Unconfirmed
 	}
 }
 

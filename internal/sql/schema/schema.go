@@ -39,6 +39,8 @@ type Table struct {
 	Found map[string]any `json:"-"`
 	// Unfenceable says why a file would be refused if some of its rows or columns were hidden.
 	Unfenceable string `json:"-"`
+	// Unconfirmed says why the names of a file's columns may be a row of its data.
+	Unconfirmed string `json:"-"`
 	// Lineage is set when the rows come from other tables: a view, a partition or its parent, a full-text index.
 	Lineage *Lineage `json:"-"`
 	// Native is the engine's own detail. The fence leaves it out of the visible catalogue.

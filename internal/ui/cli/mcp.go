@@ -55,7 +55,7 @@ func (p *program) serveMCP(ctx context.Context, options mcpFlags) error {
 	if err != nil {
 		return err
 	}
-	opened, err := p.openApp(ctx, file, withoutModel)
+	opened, err := p.openApp(ctx, file, forClientsModel)
 	if err != nil {
 		return err
 	}

@@ -48,14 +48,17 @@ func (p *program) loadConfig() (*config.File, error) {
 	return file, nil
 }
 
-// Whether a command calls a model.
+// modelUse says whether a command calls a model, or serves one that another program runs.
+type modelUse int
+
 const (
-	withModel    = true
-	withoutModel = false
+	withModel modelUse = iota
+	withoutModel
+	forClientsModel
 )
 
 // appOptions turns a config into the app's options. A connection that cannot be resolved fails only when it is used.
-func (p *program) appOptions(file *config.File, needsModel bool) (app.Options, error) {
+func (p *program) appOptions(file *config.File, use modelUse) (app.Options, error) {
 	options := app.Options{
 		Connections:   map[string]app.Connection{},
 		TextOnly:      file.AI.Tools != nil && !*file.AI.Tools,
@@ -69,6 +72,7 @@ func (p *program) appOptions(file *config.File, needsModel bool) (app.Options, e
 		Location:      file.Timezone.Location,
 		Ledger:        p.ledgerOptions(file),
 	}
+	options.NeedsNoConsent = use == withoutModel || p.flags.sendRows
 	for name, connection := range file.Connections {
 		source, password := p.source(file, name)
 		options.Connections[name] = app.Connection{
@@ -82,7 +86,7 @@ func (p *program) appOptions(file *config.File, needsModel bool) (app.Options, e
 	options.Secrets = append(options.Secrets, passwords...)
 	key, err := providerKey(file)
 	options.Secrets = append(options.Secrets, key)
-	if !needsModel {
+	if use != withModel {
 		return options, nil
 	}
 	if err == nil {
@@ -142,12 +146,12 @@ func (p *program) confirmSetUp(ctx context.Context, question string) bool {
 }
 
 // openApp opens the app that a config describes.
-func (p *program) openApp(ctx context.Context, file *config.File, needsModel bool) (*app.App, error) {
+func (p *program) openApp(ctx context.Context, file *config.File, use modelUse) (*app.App, error) {
 	if len(file.Connections) == 0 && file.Path == "" {
 		return nil, fault.New(fault.Config, "there is no database to use; "+
 			"pass --db FILE_OR_DSN, write a %s, or try `paddock demo`", config.FileName)
 	}
-	options, err := p.appOptions(file, needsModel)
+	options, err := p.appOptions(file, use)
 	if err != nil {
 		return nil, err
 	}
@@ -179,16 +183,16 @@ func (p *program) caller(file *config.File, door string) (app.Caller, error) {
 }
 
 // withSession runs a command on the chosen connection of the usual config.
-func (p *program) withSession(ctx context.Context, needsModel bool, run func(*app.Session) error) error {
+func (p *program) withSession(ctx context.Context, use modelUse, run func(*app.Session) error) error {
 	file, err := p.loadConfig()
 	if err != nil {
 		return err
 	}
-	return p.withConfig(ctx, file, needsModel, func(_ *app.App, session *app.Session) error { return run(session) })
+	return p.withConfig(ctx, file, use, func(_ *app.App, session *app.Session) error { return run(session) })
 }
 
-func (p *program) withConfig(ctx context.Context, file *config.File, needsModel bool, run func(*app.App, *app.Session) error) error {
-	opened, err := p.openApp(ctx, file, needsModel)
+func (p *program) withConfig(ctx context.Context, file *config.File, use modelUse, run func(*app.App, *app.Session) error) error {
+	opened, err := p.openApp(ctx, file, use)
 	if err != nil {
 		return err
 	}

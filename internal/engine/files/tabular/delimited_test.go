@@ -170,9 +170,9 @@ func TestValuesKeepTheirMeaning(t *testing.T) {
 func TestHeaders(t *testing.T) {
 	check(t, "t.csv",
 		sample{name: "repeated and empty", content: "n,N,,n_2,c\n1,2,3,4,5\n", want: "n:integer N_3:integer c_2:integer n_2:integer c:integer|1 2 3 4 5"},
-		sample{name: "an unnamed index", content: ",k\n0,x\n1,y\n", want: "a:integer k:text|0 'x'|1 'y'"},
-		sample{name: "few names", content: "k,,\nx,1,2\ny,3,4\n", want: "k:text b:integer c:integer|'x' 1 2|'y' 3 4"},
-		sample{name: "a gap above words", content: "k,,m\nx,y,z\n", want: "k:text b:text m:text|'x' 'y' 'z'"},
+		sample{name: "an unnamed index", content: ",name\n0,x\n1,y\n", want: "a:integer name:text|0 'x'|1 'y'"},
+		sample{name: "few names", content: "name,,\nx,1,2\ny,3,4\n", want: "name:text b:integer c:integer|'x' 1 2|'y' 3 4"},
+		sample{name: "a gap above words", content: "name,,m\nx,y,zed\n", want: "name:text b:text m:text|'x' 'y' 'zed'"},
 		sample{name: "years", content: "k,2023,2024\nx,1,2\n", want: "k:text 2023:integer 2024:integer|'x' 1 2"},
 		sample{name: "a year or an amount", content: "rent,2000\nfood,350\n", says: "header=none"},
 		sample{name: "two rows", content: "k,Sales,\nk,Q1,Q2\nx,1,2\n", want: "k:text Q1:integer Q2:integer|'x' 1 2", says: "start at line 2"},
@@ -180,9 +180,9 @@ func TestHeaders(t *testing.T) {
 		sample{name: "a closing balance", content: "k,m,n\nx,1,2\nBalance,3\n", says: "footer=1 if it is a closing line"},
 		sample{name: "none", content: "CANARY,c@x.test\nBo,b@x.test\n", want: "a:text b:text|'CANARY' 'c@x.test'|'Bo' 'b@x.test'", says: "looks like data"},
 		sample{name: "none, as given", content: "x,y\n", settings: with{Header: "none"}, want: "a:text b:text|'x' 'y'"},
-		sample{name: "a list with one semicolon", content: "k\nx\ny;z\n", want: "k:text|'x'|'y;z'"},
+		sample{name: "a list with one semicolon", content: "name\nx\ny;z\n", want: "name:text|'x'|'y;z'"},
 		sample{name: "a list with one comma", content: "k\nx\ny,z\n", says: "line 3: it has 2 fields"},
-		sample{name: "a list with one note", content: "k,\nx,\ny,z\n", want: "k:text b:text|'x' _|'y' 'z'"},
+		sample{name: "a list with one note", content: "name,\nx,\ny,z\n", want: "name:text b:text|'x' _|'y' 'z'"},
 		sample{name: "no rows", content: "k,m\n", want: "k:text m:text"},
 		sample{name: "an empty line is given", content: "k\n\n1\n", settings: with{Header: "2"}, says: "which is empty"},
 	)
@@ -246,17 +246,19 @@ func TestAFirstRowThatMayBeDataIsRefused(t *testing.T) {
 		"Country,2024\nPeru,5\nChad,7":                                false,
 		"Driver,Vehicle\nAnn,Ford\nBo,Fiat":                           false,
 		"PST,Pacific Standard Time\nCET,Central Time\nUTC,World Time": true,
-		"Ann\nBo\nCy":                           true,
-		"Name,City\nBo,Oslo\nCy,Lima":           false,
-		"FirstName,Hometown\nBo,Oslo\nCy,Lima":  false,
-		"pilot,base\nBo,Oslo\nCy,Lima":          false,
-		"Pilot,Gate\nBo,A12\nPilot,Gate\nCy,B7": false,
-		"姓名,城市\n张三,北京\n李四,上海":                   false,
+		"Staff\n\nAnn,Rome\nBo,Oslo\nCy,Lima":                         true,
+		"ID,Idaho\nID,Idaho\nIL,Illinois":                             true,
+		"Ann\nBo\nCy":                                                 true,
+		"Name,City\nBo,Oslo\nCy,Lima":                                 false,
+		"FirstName,Hometown\nBo,Oslo\nCy,Lima":                        false,
+		"pilot,base\nBo,Oslo\nCy,Lima":                                false,
+		"Pilot,Gate\nBo,A12\nPilot,Gate\nCy,B7":                       false,
+		"姓名,城市\n张三,北京\n李四,上海":                                         false,
 	} {
 		path, c := filepath.Join(t.TempDir(), "t.csv"), &collector{}
 		err := errors.Join(os.WriteFile(path, []byte(content), 0o600),
 			Read(t.Context(), Source{Name: "t.csv", Parts: []Part{{Path: path}}, Size: int64(len(content))}, t.TempDir(), c))
-		if (err != nil) != isDoubted || isDoubted && !strings.Contains(err.Error(), "header=1 or --files header=none") {
+		if (err != nil) != isDoubted || isDoubted && !strings.Contains(err.Error(), " or --files header=none") {
 			t.Errorf("%q: got %q, %v", content, c.notes, err)
 		}
 	}

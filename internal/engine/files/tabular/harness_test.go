@@ -65,6 +65,8 @@ func (c *collector) Tell(text string) { c.notes = append(c.notes, text) }
 
 func (c *collector) Unfenceable(string) {}
 
+func (c *collector) Unconfirmed(string) {}
+
 func (c *collector) Progress(float64) {}
 
 // sample is a file and what is to become of it. Any value that no message may quote has CANARY in it.

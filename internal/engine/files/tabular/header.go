@@ -82,7 +82,10 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 	names, data := weighHeader(top, rest)
 	isPair := names == 0 && len(top.Cells) == 2 && looks(top.at(1)) == likeYear // as rent,2000 is
 	hasFourDigits := func(r row) bool { return len(r.at(1).Text) == 4 && allDigits(r.at(1).Text) }
-	isAssumed, isDoubted := names == 0 && at == 0 && !isPlainlyHeader(top, rest), false
+	first := weighFirstRow(top, rest, cmp.Or(s.sheetName, s.Target.Name))
+	readsAsData := !hasTyped(top) && (first.hasValue || len(rest) > 1 && first.points < -2*top.filled())
+	standsOut := top.IsBold && len(rest) > 0 && !rest[0].IsBold
+	isAssumed, isDoubted := !standsOut && !first.confirms(names), false
 	switch {
 	case s.hidesBelow(top) && (known || !hasTyped(top)):
 		isAssumed = false
@@ -91,6 +94,7 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 	case data && names == 0 && s.Rule.hidesSome():
 		return nil, s.refuse(top.Number, "this row looks like data, and hidden cells may have no say in whether "+
 			"it is; %s", s.headerChoice(top))
+	case standsOut:
 	case data && names == 0 && !namesAColumn(top, rest):
 		s.note("", "its first row looks like data, so its columns are named a, b, c and so on; "+
 			"the setting `header` can make it the header")
@@ -99,12 +103,11 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 	case !data && isPair && namesAColumn(top, rest) && !slices.ContainsFunc(rest, hasFourDigits):
 		isAssumed = true
 	default:
-		isDoubted = data || isPair || names == 0 && readsAsData(top, rest)
+		isDoubted = data || isPair || names == 0 && readsAsData
 	}
 	doubt := "its first row may be the header, or may be data; " + s.headerChoice(top)
-	isSealed := !known && (s.Rule.SendsNoRows || s.Rule.Shown != nil) // a model would be sent the row, as names
 	switch {
-	case isDoubted && s.Prefix == "", isSealed && (isDoubted || isAssumed):
+	case isDoubted && s.Prefix == "", !known && (s.Rule.Sealed || s.Rule.Shown != nil) && (isDoubted || isAssumed):
 		return nil, s.refuse(top.Number, "%s", doubt)
 	case isDoubted:
 		s.Note(Note{Remark: Remark{Text: doubt, Refuses: true}}) // a sheet of notes must not stop the others
@@ -112,6 +115,11 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 		return &layout{first: top.Number, width: len(top.Cells)}, nil
 	case isAssumed:
 		s.note("", "its first row is taken for the header, though it may be data; %s", s.headerChoice(top))
+		if !known {
+			s.Unconfirmed(s.refuse(top.Number, "this row may be data, which a model must not be sent as the "+
+				"columns' names; if it is the header, use %s, or else %s",
+				s.flag("header=%d", top.Number), s.flag("header=none")).Error())
+		}
 	}
 	return s.layoutAt(sample, at), nil
 }

@@ -1,63 +1,167 @@
 package tabular
 
 import (
+	_ "embed"
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/paddock/paddock/internal/base/words"
 )
 
-// nameWords are common in the names of columns, and rare in their values.
-const nameWords = `name firstname lastname surname username id key code value label title description note comment text
-	type kind category class group status state city town country region county province capital continent address
-	street location place site area zone language currency email phone url user person customer client employee owner
-	author artist contact member student company organisation organization department team role job position product
-	item brand model color colour size unit gender word term definition meaning question answer subject topic tag genre
-	source target from to parent child first last field column table file path project task priority level reason
-	result action event message summary supplier vendor account tenant species animal fruit english
-	year month quarter week day date time hour period age metric measure indicator series variable sample store shop
-	branch office manager driver vehicle teacher school course player club league doctor patient host server service
-	channel platform segment industry sector market division district nationality occupation make manufacturer
-	publisher director actor album song track book film movie origin destination input output sentence phrase
-	translation abbreviation symbol option setting feature version method material style grade rank
-	vorname nachname stadt ort land abteilung kunde bezeichnung beschreibung kategorie produkt artikel
-	nom prénom ville pays libellé catégorie produit nombre apellido ciudad país categoría cliente
-	nome cognome città paese cidade categoria naam plaats namn navn nimi nazwa miasto имя название город страна`
+// Points are a column's evidence that its first cell is its name.
+const (
+	forSureName    = 6 // a word that is hardly ever a value, such as name or status
+	forKindOfThing = 2 // one that seldom is, such as city or supplier
+	forThing       = 1 // one that often is, such as driver or wine
+	forOddness     = 2
+	forLikeness    = -3
+	enoughPoints   = 3
+)
 
-// caselessNames are such words in scripts that have no capitals, and mostly no spaces.
-const caselessNames = `名 号 號 类 類 種 种 別 别 地址 住所 城市
-	都市 国家 國家 省份 地区 地區 地域 都道府県 部门 部門 部署 状态
-	状態 项目 項目 内容 备注 備考 说明 説明 标题 问题 答案 商品
-	产品 客户 担当 职位 コード タイトル カテゴリ 이름 성명 도시 지역 주소
-	부서 구분 분류 코드 제목 내용 상품 اسم مدينة نوع نام شهر
-	שם עיר סוג नाम शहर ชื่อ จังหวัด ประเภท`
+// nameWords has a paragraph for each of the three kinds of word.
+//
+//go:embed names.txt
+var nameWords string
 
-// readsAsData reports whether a first row of words has a value that recurs in its column, or else is written like the
-// rows below and has nothing that names a column.
-func readsAsData(top row, below []row) bool {
-	if hasTyped(top) {
-		return false
+var namePoints = sync.OnceValue(func() map[string]int {
+	points := map[string]int{}
+	for i, paragraph := range strings.Split(nameWords, "--") {
+		for word := range strings.FieldsSeq(paragraph) {
+			points[word] = []int{forSureName, forKindOfThing, forThing}[i]
+		}
 	}
-	below = slices.DeleteFunc(slices.Clone(below), func(r row) bool { return r.repeats(top) })
-	isAlike := len(below) > 1
+	return points
+})
+
+// pointsOfWord also knows plurals, and compounds such as hostname. A script with no spaces may have anything before
+// the known word.
+func pointsOfWord(word string) int {
+	known := namePoints()
+	word = strings.TrimRight(word, "0123456789")
+	points := max(known[word], known[strings.TrimSuffix(word, "s")], known[strings.Replace(word, "ies", "y", 1)])
+	for at, letter := range word[:min(len(word), 24)] {
+		isCompound := at > 2 && known[word[:at]] > 0 && (len(word)-at > 3 || word[at:] == "id")
+		if isCompound || unicode.In(letter, unicode.Han, unicode.Katakana) {
+			points = max(points, known[word[at:]])
+		}
+	}
+	return points
+}
+
+// pointsOfText goes by a phrase's first or last word. One with unknown words, as Mexico City has, gets half.
+func pointsOfText(text string) int {
+	const mostWords = 4
+	text, _, _ = strings.Cut(text, " (")
+	all := slices.DeleteFunc(words.Split(text), func(word string) bool { return Has(joiningWords, word) })
+	switch {
+	case strings.HasSuffix(text, "?"), len(strings.TrimRight(text, "0123456789")) == 1: // a form's question, or x1
+		return forKindOfThing
+	case len(all) == 0, len(all) > mostWords:
+		return 0
+	}
+	points := max(pointsOfWord(all[0]), pointsOfWord(all[len(all)-1]))
+	if slices.ContainsFunc(all, func(word string) bool { return pointsOfWord(word) == 0 }) {
+		return points / 2
+	}
+	return points
+}
+
+var joiningWords = strings.Fields("of or and the by de du del do da di")
+
+// weighName returns the points of a first cell above these values. What they have too is no evidence.
+func weighName(text string, values []string, table string) int {
+	const manyValues = 10
+	counts := map[string]int{}
+	for _, value := range values {
+		counts[value]++
+	}
+	points, own := pointsOfText(text), styleOf(text)
+	if stems := words.Stems(text); len(stems) > 0 && slices.Equal(stems, words.Stems(table)) {
+		points = max(points, enoughPoints)
+	}
+	var rivals, alike, asLong, asShort, once, coded int
+	for value, count := range counts {
+		rivals += countIf(points > 0 && pointsOfText(value) >= min(points, forKindOfThing) ||
+			own.hasUnderscore && styleOf(value) == own)
+		alike += countIf(styleOf(value) == own)
+		asLong += countIf(2*len(value) >= len(text))
+		asShort += countIf(len(value) <= 2*len(text))
+		once += countIf(count == 1)
+		coded += countIf(styleOf(value).hasDigit)
+	}
+	isClosed := counts[text] == 0 && 10*once <= len(counts) // a few values, each of which recurs
+	isOdd := alike == 0 || asLong == 0 || asShort == 0 || isClosed
+	switch {
+	case len(values) == 0:
+		return points
+	case points == 0 && !isOdd:
+		return forLikeness
+	case 2*rivals >= len(counts):
+		points += forLikeness
+	}
+	// Among a few values any may be the odd one, as USA is among countries, but hardly one with no capital.
+	isPlain, isAmongMany := !own.hasUpper && !own.hasDigit && alike == 0, len(values) >= manyValues
+	switch {
+	case isOdd && isAmongMany, !own.hasDigit && coded == len(counts) && coded > 1:
+		return points + forOddness
+	case isPlain, isAmongMany && points >= forKindOfThing && rivals == 0:
+		return points + forOddness/2
+	default:
+		return points
+	}
+}
+
+func countIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// firstRow is what speaks for a row as the header, and against it.
+type firstRow struct {
+	// points are those of all its columns, and best those of the best.
+	points, best int
+	// hasValue means that a cell recurs in its column, or is a word such as pending above numbers.
+	hasValue, isSeriesOfYears bool
+}
+
+func weighFirstRow(top row, below []row, table string) (found firstRow) {
+	var years []float64
 	for i, c := range top.Cells {
-		if !c.isFilled() {
-			continue
-		}
-		alike, own := 0, styleOf(c.Text)
-		for _, r := range below {
-			if r.at(i).Text == c.Text && looks(c) == likeWords {
-				return true
+		var values []string
+		isValue := standsIn().MatchString(c.Text) && commonestLook(below, i) > likeWords
+		for n, r := range below {
+			if r.at(i).isFilled() {
+				values = append(values, r.at(i).Text)
 			}
-			if styleOf(r.at(i).Text) == own {
-				alike++
-			}
+			isValue = isValue || r.at(i) == c && (n == 0 || !r.repeats(top)) // joined files repeat their header
 		}
-		isAlike = isAlike && 4*alike >= len(below) && !isName(c.Text, i, below)
+		switch own := looks(c); {
+		case own == likeYear:
+			years = append(years, toFloat(trim(c.Text)))
+			found.points += forLikeness
+		case own == likeWords && isValue:
+			found.points, found.hasValue = found.points+forLikeness, true
+		case own == likeWords:
+			points := weighName(c.Text, values, table)
+			found.points, found.best = found.points+points, max(found.best, points)
+		}
 	}
-	return isAlike
+	found.isSeriesOfYears = len(years) > 1 && math.Abs(years[1]-years[0]) == 1 ||
+		len(years) > 2 && years[1] != years[0] && years[2]-years[1] == years[1]-years[0]
+	return found
+}
+
+// confirms reports whether a row that has so many words above values is surely the header.
+func (f firstRow) confirms(names int) bool {
+	if names > 0 {
+		return !f.hasValue || f.best >= forKindOfThing || names > 2
+	}
+	return f.isSeriesOfYears || f.points >= enoughPoints && !f.hasValue
 }
 
 // hidesBelow reports whether some of the values below a header are hidden, and so may have no say.
@@ -66,59 +170,11 @@ func (s *sheet) hidesBelow(top row) bool {
 	return s.Rule.Filtered || slices.ContainsFunc(s.newGridReader(namedBy([]row{top}, 0)).columns, isNamedAndHidden)
 }
 
-// isPlainlyHeader reports whether something confirms a first row that has no word above values: a series of years, a
-// word that is hardly ever a value, two that are common in headers, or mostly such words and a style of its own.
-func isPlainlyHeader(top row, below []row) bool {
-	var years []float64
-	names, unlike := 0, 0
-	for i, c := range top.Cells {
-		isAlike := func(r row) bool { return styleOf(r.at(i).Text) == styleOf(c.Text) && !r.repeats(top) }
-		switch {
-		case looks(c) == likeYear:
-			years = append(years, toFloat(trim(c.Text)))
-		case !c.isFilled():
-		case sureName().MatchString(c.Text):
-			return true
-		case isName(c.Text, i, below):
-			names++
-		case !slices.ContainsFunc(below, isAlike):
-			unlike++
-		}
-	}
-	isSeries := len(years) > 1 && math.Abs(years[1]-years[0]) == 1 ||
-		len(years) > 2 && years[1] != years[0] && years[2]-years[1] == years[1]-years[0]
-	return isSeries || names > 1 || 2*(names+unlike) > top.filled()
-}
-
-var sureName = words.Pattern(`(?i)(^|[ _]|first|last|user|sur|vor|nach)(name|id)$|^姓名$`)
-
-// namesAColumn reports whether some cell is a word that is common in headers, and nothing else, and does not recur.
+// namesAColumn reports whether a row opens with a word that is common in headers, as a cross table's corner does.
 func namesAColumn(top row, below []row) bool {
-	known := strings.Fields(nameWords)
-	for i, c := range top.Cells {
-		recurs := func(r row) bool { return r.at(i) == c && !r.repeats(top) }
-		if Has(known, c.Text) && !slices.ContainsFunc(below, recurs) {
-			return true
-		}
-	}
-	return false
-}
-
-// isName reports whether a text has a word that is common in headers. Among other words, as in Pacific Standard Time or
-// Code ABC, such words must be half of them, and not be in the values below.
-func isName(text string, column int, below []row) bool {
-	known, isPhrase := strings.Fields(nameWords), strings.Contains(text, " ")
-	isWithin := func(word string) bool { return strings.Contains(text, word) }
-	all, common := words.Split(text), 0
-	for _, word := range all {
-		hasIt := func(r row) bool { return slices.Contains(words.Split(r.at(column).Text), word) }
-		isKnown := Has(known, word) || Has(known, strings.TrimSuffix(word, "s"))
-		if isKnown && (!isPhrase || !slices.ContainsFunc(below, hasIt)) {
-			common++
-		}
-	}
-	return len(text) == 1 || common > 0 && (!isPhrase || 2*common >= len(all)) ||
-		slices.ContainsFunc(strings.Fields(caselessNames), isWithin)
+	corner := top.at(top.first())
+	recurs := func(r row) bool { return r.at(top.first()) == corner && !r.repeats(top) }
+	return namePoints()[strings.ToLower(corner.Text)] > forThing && !slices.ContainsFunc(below, recurs)
 }
 
 // style is how a text is written.

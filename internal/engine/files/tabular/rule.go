@@ -18,8 +18,8 @@ type Rule struct {
 	// HidesUnnamed reports whether a column is hidden for what it seems to be, as a password is. It may be nil.
 	HidesUnnamed         func(Column) bool
 	Filtered, HidesTable bool
-	// SendsNoRows means that a model must be sent no row, so none may be mistaken for the header.
-	SendsNoRows bool
+	// Sealed means that nothing which a model is told may depend on the data, not even which tables there are.
+	Sealed bool
 	// Consulted means that a row filter looks rows up in this table.
 	Consulted bool
 	// Unruled means that the fence does not name the table, and would show all of it.

@@ -58,6 +58,8 @@ type row struct {
 	// Remark is about the whole row. If it is LeftOut, the row is not data.
 	Remark  Remark
 	LeftOut bool
+	// IsBold means that a workbook shows all of its values so, or has it as a table's header.
+	IsBold bool
 	// In delimited text, lineEnds counts those within quotes, and isSpaced means that a field starts with a space.
 	lineEnds int
 	isSpaced bool

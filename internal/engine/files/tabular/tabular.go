@@ -113,6 +113,8 @@ type Receiver interface {
 	Tell(text string)
 	// Unfenceable is given the reason why the table would be refused if the fence hid some of it.
 	Unfenceable(reason string)
+	// Unconfirmed is given the reason why no model may be told the columns' names: they may be a row of data.
+	Unconfirmed(reason string)
 	// Progress is told what share of the work is done.
 	Progress(share float64)
 }

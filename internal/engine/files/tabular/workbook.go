@@ -28,8 +28,9 @@ const maxWorkbookBytes = 4 << 30
 type workbook struct {
 	*job
 	parts map[string]*zip.File // by their names in lower case
-	// formats has the number format of each style.
+	// formats has the number format of each style, and bold whether its font is.
 	formats []numberFormat
+	bold    []bool
 	// texts holds the shared strings end to end, and ends where each one ends.
 	texts, ends *os.File
 	contents    struct {
@@ -93,6 +94,8 @@ func discard(temporary *os.File) {
 type definedTable struct {
 	Name  string `xml:"displayName,attr"`
 	Range string `xml:"ref,attr"`
+	// HeaderRows is 0 or, if it is not given, 1.
+	HeaderRows string `xml:"headerRowCount,attr"`
 }
 
 // readSheet reads the tables that a sheet defines, or else all of it. Several go by their own names.
@@ -134,7 +137,7 @@ func (w *workbook) readSheet(s sheet, part string, hidden bool) (err error) {
 			if each.Range == "" || len(defined) == 1 && s.Settings.Header != "" {
 				return s.readGrid(p.eachRow)
 			}
-			return s.readGrid(p.within(s, each.Range, len(defined) == 1))
+			return s.readGrid(p.within(s, each, len(defined) == 1))
 		})
 		if err != nil {
 			return err
@@ -287,10 +290,16 @@ func (w *workbook) readStyles(part string) error {
 	type style struct {
 		ID   int    `xml:"numFmtId,attr"`
 		Code string `xml:"formatCode,attr"`
+		Font uint   `xml:"fontId,attr"`
 	}
 	var styles struct {
 		Custom []style `xml:"numFmts>numFmt"`
 		Used   []style `xml:"cellXfs>xf"`
+		Fonts  []struct {
+			Bold *struct {
+				Value string `xml:"val,attr"`
+			} `xml:"b"`
+		} `xml:"fonts>font"`
 	}
 	err := w.decode(part, &styles)
 	custom := map[int]numberFormat{}
@@ -302,6 +311,8 @@ func (w *workbook) readStyles(part string) error {
 		if !isCustom {
 			format = builtInFormat(s.ID)
 		}
+		hasWeight := s.Font < uint(len(styles.Fonts)) && styles.Fonts[s.Font].Bold != nil
+		w.bold = append(w.bold, hasWeight && !Has([]string{"0", "false"}, styles.Fonts[s.Font].Bold.Value))
 		w.formats = append(w.formats, format)
 	}
 	return err

@@ -78,6 +78,13 @@ func TestWorkbooks(t *testing.T) {
 	check(t, "t.xlsx",
 		sample{name: "types", content: saved(t, [][]any{{"k", "n", "r", "at", "is"}, {"007", 1, 1.234, moment, true}}, nil),
 			want: "S/k:text n:integer r:real at:timestamp is:boolean|'007' 1 1.234 '2024-02-29 23:59:59' 1"},
+		sample{name: "a header in bold", content: saved(t, [][]any{{"Xyl", "Qop"}, {"Ann", "Rome"}, {"Bo", "Oslo"}}, func(book *excelize.File) error {
+			bold, err := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+			return errors.Join(err, book.SetCellStyle("S", "A1", "B1", bold))
+		}), want: "S/Xyl:text Qop:text|'Ann' 'Rome'|'Bo' 'Oslo'"},
+		sample{name: "a table's header", content: withTables(t, [][]any{{"Xyl", "Qop"}, {"Ann", "Rome"}, {"Bo", "Oslo"}}, "A1:B3"),
+			want: "S/Xyl:text Qop:text|'Ann' 'Rome'|'Bo' 'Oslo'"},
+		sample{name: "the same, in plain type", content: saved(t, [][]any{{"Xyl", "Qop"}, {"Ann", "Rome"}, {"Bo", "Oslo"}}, nil), says: "header=1"},
 		sample{name: "formats", content: saved(t, [][]any{{"d", "early", "t", "zip", "n"}, {45351, 59, 0.5, 123, 45351}},
 			formatted(`[$-407]d\. mmm yy;@`, "yyyy-mm-dd", "h:mm AM/PM", "00000", `[Red]0 "days"`)),
 			want: "S/d:date early:date t:time zip:text n:integer|'2024-02-29' '1900-02-28' '12:00:00' '00123' 45351"},

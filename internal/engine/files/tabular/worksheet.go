@@ -29,6 +29,7 @@ type sheetReader struct {
 	column      int
 	kind, value string
 	format      numberFormat
+	isBold      bool
 	// sums is set if the last formula that the row spells out adds up its own column. Those that share it have no text.
 	hasFormula, sums bool
 }
@@ -68,7 +69,7 @@ func (p *sheetReader) open(e element) {
 	case "row":
 		given, _ := strconv.Atoi(e.attribute("r"))
 		p.row, p.rowSize, p.column = row{Number: max(given, p.row.Number+1), Cells: p.row.Cells[:0]}, 0, -1
-		p.sums = false
+		p.sums, p.row.IsBold = false, true
 		if hidden, _ := strconv.ParseBool(cmp.Or(e.attribute("hidden"), "0")); hidden {
 			p.row.Remark.Text = "rows that the workbook hides or filters out are counted like the others"
 		}
@@ -78,9 +79,9 @@ func (p *sheetReader) open(e element) {
 		if given >= 0 {
 			p.column = given
 		}
-		p.kind, p.value, p.hasFormula, p.format = e.attribute("t"), "", false, numberFormat{}
+		p.kind, p.value, p.hasFormula, p.format, p.isBold = e.attribute("t"), "", false, numberFormat{}, false
 		if style, _ := strconv.Atoi(cmp.Or(e.attribute("s"), "0")); style >= 0 && style < len(p.book.formats) {
-			p.format = p.book.formats[style]
+			p.format, p.isBold = p.book.formats[style], p.book.bold[style]
 		}
 	case "f":
 		p.hasFormula = true
@@ -110,6 +111,7 @@ func (p *sheetReader) finish(name string, text []byte) error {
 			return p.tooLong(p.row.Number)
 		}
 		p.row.set(max(p.column, 0), value)
+		p.row.IsBold = p.row.IsBold && p.isBold
 	case name == "row" && len(p.row.Cells) > 0:
 		p.size += p.rowSize + int64(len(p.row.Cells))
 		return cmp.Or(p.checkValues(p.produced+p.size), p.encoder.Encode(p.row))
@@ -183,7 +185,8 @@ func (p *sheetReader) eachRow(visit func(row) error) error {
 }
 
 // within returns the rows of a range, and any full ones that a script has added below it.
-func (p *sheetReader) within(s *sheet, reference string, alone bool) rows {
+func (p *sheetReader) within(s *sheet, table definedTable, alone bool) rows {
+	reference := table.Range
 	return func(visit func(row) error) error {
 		a := parseArea(reference)
 		return p.eachRow(func(r row) error {
@@ -204,6 +207,7 @@ func (p *sheetReader) within(s *sheet, reference string, alone bool) rows {
 			if !isInside {
 				return nil
 			}
+			r.IsBold = r.Number == a.top && table.HeaderRows != "0"
 			return visit(r)
 		})
 	}

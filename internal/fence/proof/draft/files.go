@@ -22,6 +22,9 @@ func (d *drafter) pinFiles() error {
 		if err != nil || table == nil || !hides && rule.Columns == nil {
 			continue
 		}
+		if table.Unconfirmed != "" && !hides { // the config's names would pass for a person's word
+			return fault.New(fault.Config, "%s", table.Unconfirmed)
+		}
 		if table.Unfenceable != "" && hides {
 			return fault.New(fault.Config, "%s", table.Unfenceable) // only a person can vouch for it
 		}
