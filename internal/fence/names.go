@@ -19,7 +19,7 @@ type Names struct {
 func NewNames(catalog *schema.Catalog) *Names {
 	n := &Names{dialect: catalog.Dialect, tables: map[string][]*schema.Table{}}
 	for _, table := range slices.DeleteFunc(slices.Clone(catalog.Tables), IsDerived) {
-		stems := words.Stems(table.Name)
+		stems := words.Nouns(table.Name)
 		for i := range stems {
 			ending := strings.Join(stems[i:], " ")
 			n.tables[ending] = append(n.tables[ending], table)
@@ -37,12 +37,12 @@ func IsDerived(table *schema.Table) bool {
 // Parent returns the table that a column with no declared key refers to, and that table's column; or nil.
 func (n *Names) Parent(table *schema.Table, column schema.Column) (*schema.Table, string) {
 	declares := func(key schema.ForeignKey) bool { return slices.Contains(key.Columns, column.Name) }
-	name, isID := strings.CutSuffix(strings.Join(words.Stems(column.Name), " "), " id")
+	name, isID := strings.CutSuffix(strings.Join(words.Nouns(column.Name), " "), " id")
 	if !isID || slices.ContainsFunc(table.ForeignKeys, declares) {
 		return nil, ""
 	}
-	parent := n.tableCalled(name, table.Schema)
-	if parent == nil || parent == table || HasTypeColumn(table, column.Name) {
+	parent := n.tableCalled(name, table)
+	if parent == nil || parent == table || TypeColumn(table, column.Name) != "" {
 		return nil, ""
 	}
 	// Files have no keys, and the first column of a Redis table's key is the id.
@@ -55,27 +55,40 @@ func (n *Names) Parent(table *schema.Table, column schema.Column) (*schema.Table
 	return nil, ""
 }
 
-// HasTypeColumn reports whether another column says which table an id is of, as item_type does for item_id.
-func HasTypeColumn(table *schema.Table, column string) bool {
+// TypeColumn returns the column that says which table an id is of, as item_type does for item_id, or "".
+func TypeColumn(table *schema.Table, column string) string {
 	stem, isID := strings.CutSuffix(words.Spaced(column), " id")
-	return isID && slices.ContainsFunc(table.Columns, func(c schema.Column) bool {
-		kind, found := strings.CutPrefix(words.Spaced(c.Name), stem+" ")
-		return found && slices.Contains([]string{"type", "class", "table", "model"}, kind)
-	})
+	if !isID {
+		return ""
+	}
+	for _, other := range table.Columns {
+		kind, found := strings.CutPrefix(words.Spaced(other.Name), stem+" ")
+		if found && slices.Contains([]string{"type", "class", "table", "model"}, kind) {
+			return other.Name
+		}
+	}
+	return ""
 }
 
-// tableCalled returns the table with these stems, or else the only one that has them after the prefix of a framework.
-func (n *Names) tableCalled(stems, home string) *schema.Table {
-	var prefixed []*schema.Table
+// tableCalled returns the table that a child means by these stems: the one that has no others, or else the only one that
+// has them after the prefix of a framework, or of the child's own name.
+func (n *Names) tableCalled(stems string, child *schema.Table) *schema.Table {
+	var prefixed, siblings []*schema.Table
 	for _, table := range n.tables[stems] {
-		own := words.Stems(table.Name)
+		own := words.Nouns(table.Name)
+		prefix := strings.TrimSuffix(strings.Join(own, " "), stems)
 		switch {
-		case strings.Join(own, " ") == stems && table.Schema == home:
+		case strings.Join(own, " ") == stems && table.Schema == child.Schema:
 			return table
 		// In order_items, the first word is no prefix but another table.
 		case strings.Join(own, " ") == stems || len(n.tables[own[0]]) == 0:
 			prefixed = append(prefixed, table)
+		case strings.HasPrefix(strings.Join(words.Nouns(child.Name), " "), prefix) && table.Schema == child.Schema:
+			siblings = append(siblings, table)
 		}
+	}
+	if len(prefixed) == 0 {
+		prefixed = siblings
 	}
 	if len(prefixed) != 1 {
 		return nil

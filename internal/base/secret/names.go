@@ -34,7 +34,7 @@ var (
 	aboutCredential = words.Pattern(` (?:at|on|date|time|timestamp|count|ids?|type|kind|status|enabled|required|` +
 		`expiry|expires|expires in|expiration|expired|ttl|timeout|lifetime|changed|sent|used|usage|limit|length|name|` +
 		`symbol|price|cost|balance|amount|address|policy|strength|version|method|algorithm|attempts|endpoint|` +
-		`scopes?|santa)$|^(?:is|has|must|allow|require|requires|use|enable|num|max|total) |^(?:\w+ )*token ur[il]$`)
+		`scopes?|protected|iter|iterations|santa)$|^(?:is|has|must|allow|require|requires|use|enable|num|max|total) |^(?:\w+ )*token ur[il]$`)
 
 	passwordColumn = words.Pattern(`(?i)(?:^|[^a-z])` + passwordName + `\W*$`)
 

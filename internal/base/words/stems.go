@@ -10,9 +10,18 @@ import (
 func Stems(text string) []string {
 	stems := slices.DeleteFunc(Split(text), isFiller)
 	for i, word := range stems {
-		stems[i] = stem(word)
+		stems[i] = stem(word, "ies", "ied", "ing", "ed", "es", "s")
 	}
 	return stems
+}
+
+// Nouns is Stems for the name of a thing. Singular and plural come out alike, but a booking is no book.
+func Nouns(name string) []string {
+	nouns := slices.DeleteFunc(Split(name), func(word string) bool { return isFiller(word) && word != "show" })
+	for i, word := range nouns {
+		nouns[i] = stem(word, "ies", "es", "s")
+	}
+	return nouns
 }
 
 func isFiller(word string) bool {
@@ -25,7 +34,7 @@ func isFiller(word string) bool {
 	return false
 }
 
-func stem(word string) string {
+func stem(word string, inflections ...string) string {
 	const shortestStem = 3
 	strip := func(endings ...string) {
 		for _, ending := range endings {
@@ -39,7 +48,7 @@ func stem(word string) string {
 	if word == "people" {
 		return "person"
 	}
-	strip("ies", "ied", "ing", "ed", "es", "s")
+	strip(inflections...)
 	strip("ie", "e", "y")
 	strip("ss", "s")
 	if n := len(word); n > shortestStem && word[n-1] == word[n-2] && 'a' <= word[n-1] && word[n-1] <= 'z' {

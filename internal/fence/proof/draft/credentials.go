@@ -1,17 +1,16 @@
 package draft
 
 import (
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/paddock/paddock/internal/base/secret"
 	"github.com/paddock/paddock/internal/base/words"
+	"github.com/paddock/paddock/internal/sql/schema"
 )
 
-// This file finds credentials by their values.
+// This file finds the credentials that a name alone does not give away.
 
 // shapes are those that nothing innocent has, so one value is enough. Each is tried only on text with one of its hints.
 var shapes = []struct {
@@ -42,64 +41,45 @@ func (p *Profile) credentialIn(text string) string {
 			return shape.reason
 		}
 	}
-	for name, rest := range fields(text) {
-		if !p.isNamed(name) {
-			continue
-		}
-		if match := fieldValue().FindStringSubmatch(rest); match != nil && mayBeCredential(name, match[1]) {
-			return "its values have fields that hold credentials"
-		}
+	if p.hasCredentialField(text) {
+		return "its values have fields that hold credentials"
 	}
 	return ""
 }
 
-var fieldValue = words.Pattern(`^(?:>|s:\d+:)?[\s\[-]*\\?["']?([^\s"'\\&,{}\]]+)`)
-
-// fields yields each name that text gives a value, with what follows it: in quotes, as JSON, PHP and Ruby write them;
-// in a YAML document; or in a link's query. A word before a colon in prose is not one.
-func fields(text string) iter.Seq2[string, string] {
-	inName := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_.-", r) }
-	return func(yield func(name, rest string) bool) {
-		for i := range len(text) {
-			if text[i] != ':' && text[i] != '=' && text[i] != ';' {
-				continue
-			}
-			spaced := strings.TrimSuffix(text[:i], " ")
-			unquoted := strings.TrimRight(spaced, `"'\`)
-			before := strings.TrimRightFunc(unquoted, inName)
-			inLink := text[i] == '=' && (strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&"))
-			isField := len(unquoted) < len(spaced) || inLink || strings.HasPrefix(text, "---")
-			if isField && !yield(unquoted[len(before):], text[i+1:]) {
-				return
-			}
-		}
-	}
-}
-
-func (p *Profile) isNamed(name string) bool {
-	const mostRemembered = 10_000
-	named, known := p.names[name]
-	if !known {
-		named = secret.NamedLikeCredential(name)
-	}
-	if !known && len(p.names) < mostRemembered {
-		p.names[strings.Clone(name)] = named
-	}
-	return named
-}
-
+// These names are credentials' more often than not, but too ordinary for the fence to hide them unasked.
 var (
-	standIn = words.Pattern(`(?i)^(?:true|false|null|nil|none|yes|no|on|off|[01]|[*x•]+|` +
-		`\W*(?:filtered|redacted|masked|hidden)\W*)$`)
-	amount = words.Pattern(`^[\d.]+$`)
+	// doubtfulName matches the key of a party or a service, what is kept for a second factor, and a link's secret part.
+	doubtfulName = words.Pattern(`(?:^| )(?:(?:merchant|user|client|storage account|admin|server|service|device|developer|` +
+		`application|integration|routing|subscription|deploy|ingest(?:ion)?|invite|push|sdk|enc|` +
+		`stripe|paypal|aws|azure|sendgrid|mailgun|mailchimp|postmark|twilio|algolia|open ?ai|anthropic) key|[as]key|` +
+		`auth|(?:signature|seed|secret|recovery) phrase|(?:mfa|2fa|two ?factor|totp) (?:\w+ )*(?:code|key|data|recover|` +
+		`recovery|remember)s?|(?:share|sharing|public|guest|unsubscribe|access) (?:uuid|hash)|share (?:id|slug))$`)
+	// doubtfulPlace matches a table's and a column's name, where the column has credentials among other things.
+	doubtfulPlace = words.Pattern(`: (?:(?:preview |build )?env(?: vars?| variables| file)?|environment variables|` +
+		`(?:\w+ )?build args|encrypted|\w+ conf|(?:\w+ )?(?:web ?)?push subscription|` +
+		`auth(?:entication)? (?:\w+ )?(?:params|data|response))$|` +
+		`(?:^| )(?:provider|channel|connection|destination|smtp|ldap|o?auth)s?:? config(?:uration)?$|` +
+		`(?:check|otel|otlp|proxy|api|source|destination|delivery|deliveries)s?:? headers$|` +
+		`(?:^| )(?:shares?|shared \w+|(?:share|sharing|public) links?): (?:uuid|slug|hash|code)$|` +
+		`(?:^| )(?:mfa|2fa|two ?factor|totp)s?: data$`)
+	// plainWord is what such a name holds when it is no credential: "production", "LDAP", a number or an empty list.
+	plainWord  = words.Pattern(`^(?:[a-z][a-z_-]{0,19}\d?|[A-Z][A-Za-z]{0,10}|[\d.]+|\W*)$`)
+	opaqueType = words.Pattern(`(?i)uuid|bytea|blob|binary`)
+	keyFile    = atTheEnd(`cert|certificate|key|keystore|pem|p12|pfx`)
 )
 
-// mayBeCredential judges a value that is named like one. A short word or a number is a credential only as a password,
-// since a "token" may be BTC and "tokens" a count.
-func mayBeCredential(name, value string) bool {
-	const shortestToken = 6
-	isToken := len(value) >= shortestToken && !amount().MatchString(value)
-	return !standIn().MatchString(value) && (isToken || secret.NamedLikePassword(name))
+// isDoubtful reports whether a column counts as a credential unless its values show that it is none.
+func isDoubtful(table *schema.Table, column *schema.Column) bool {
+	name := spaced(column.Name)
+	// A certificate that needs a passphrase has its private key in it.
+	isLocked := keyFile().MatchString(name) && slices.ContainsFunc(table.ColumnNames(), func(other string) bool {
+		return strings.HasPrefix(spaced(other), name+" pass")
+	})
+	isLogin := name == "session id" && strings.HasSuffix(spaced(table.Name), "sessions") && tableReason(table) != ""
+	isNamed := doubtfulName().MatchString(name) || doubtfulPlace().MatchString(spaced(table.Name)+": "+name)
+	fits := mayHoldText().MatchString(column.Type) || opaqueType().MatchString(column.Type)
+	return fits && (isNamed || isLocked || isLogin)
 }
 
 var (
@@ -114,11 +94,15 @@ var (
 	uuidKey, longWord = words.Pattern(`^[[:xdigit:]-]{32,}$`), words.Pattern(`[A-Za-z0-9]{10,}`)
 )
 
-// credential returns why a column's values suggest that it holds credentials, or "".
+// credential returns why a column seems to hold credentials, or "".
 func (g *graph) credential(p *Profile, name string) string {
 	column := p.column(name)
 	if column.credential != "" || g.joins(p.table, name) || p.table.FromData {
 		return column.credential
+	}
+	isJudged := len(column.values) > 0 || p.failsClosed
+	if isJudged && isDoubtful(p.table, p.table.Column(name)) && !column.mostly(plainWord().MatchString) {
+		return "a column of that name often holds credentials"
 	}
 	identifies := namesAThing().MatchString(spaced(name))
 	if !identifies && column.mostly(isRandom) || p.mayOpenRow(column) && column.mostly(isOpaque) {

@@ -1,5 +1,6 @@
 // Package draft proposes a fence for a database, and writes it into a config without disturbing what is there.
-// It uses no model, and the values that it looks at stay on this machine and out of its output.
+// It uses no model, and the values that it looks at stay on this machine. Only those that name a table
+// are ever in its output.
 package draft
 
 import (
@@ -159,6 +160,7 @@ func (d *drafter) profile(ctx context.Context, t *schema.Table) *Profile {
 	if d.profiles[t] == nil {
 		d.profiles[t] = NewProfile(t)
 		if !t.View {
+			d.profiles[t].failsClosed = true
 			d.Progress("Looking at " + t.ID())
 			sql := fmt.Sprintf("SELECT * FROM %s LIMIT %d", d.catalog.Dialect.QuoteTable(t), rowsLookedAt)
 			d.profiles[t].unread = d.survey.Stream(ctx, nil, sql, 2*time.Minute, d.profiles[t]) != nil

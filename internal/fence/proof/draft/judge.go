@@ -57,8 +57,12 @@ func (j *Judge) NotShared(table *schema.Table) (reason string, sure bool) {
 	switch {
 	case slices.ContainsFunc(j.to[table], func(k key) bool { return j.tenancy[strings.ToLower(k.columns[0])] != "" }):
 		return "lists the tenants themselves", true
-	case j.common[table]:
+	case j.numbered[table]:
+		return "is one of several numbered copies, as if each tenant had its own", true
+	case j.common[table], isBookkeeping(table):
 		return "", true
+	case tableReason(table) != "" && hasCredential(table):
+		return "holds credentials", true
 	default:
 		return j.profile(table).nature(), j.profile(table).private() != ""
 	}

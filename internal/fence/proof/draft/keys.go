@@ -45,7 +45,8 @@ func refers(table *schema.Table, column string) bool {
 func (g *graph) joins(table *schema.Table, column string) bool {
 	stems := func(name string) string { return strings.Join(words.Stems(name), " ") }
 	thing, isKey := strings.CutSuffix(stems(column), " key")
-	return refers(table, column) || isKey && slices.ContainsFunc(g.catalog.Tables, func(t *schema.Table) bool {
+	isGuessed := slices.ContainsFunc(g.from[table], func(k key) bool { return k.columns[0] == column })
+	return refers(table, column) || isGuessed || isKey && slices.ContainsFunc(g.catalog.Tables, func(t *schema.Table) bool {
 		return slices.Index(t.ColumnNames(), column) == 0 && strings.HasSuffix(stems(t.Name), thing)
 	})
 }
@@ -68,6 +69,7 @@ type graph struct {
 	from, to map[*schema.Table][]key
 	names    *fence.Names
 	byID     map[string]*schema.Table
+	numbered map[*schema.Table]bool
 }
 
 func newGraph(catalog *schema.Catalog) *graph {
@@ -76,6 +78,7 @@ func newGraph(catalog *schema.Catalog) *graph {
 		from: map[*schema.Table][]key{}, to: map[*schema.Table][]key{},
 		names: fence.NewNames(catalog), byID: map[string]*schema.Table{},
 	}
+	g.numbered = numberedCopies(g.tables)
 	for _, table := range g.tables {
 		g.byID[table.ID()] = table
 	}

@@ -26,12 +26,17 @@ var (
 	describes = atTheEnd(`description|desc|value`)
 
 	listName = words.Pattern(`^(?:lookup|lu|ref) |(?:^| )(?:` +
-		`country|countries|county|counties|city|cities|territory|territories|state|province|region|continent|nation|` +
+		`country|countries|county|counties|city|cities|territory|territories|states|^state|province|region|continent|nation|` +
 		`nationality|nationalities|currency|currencies|language|locale|time ?zone|airport|carrier|holiday|weekday|` +
 		`category|categories|industry|industries|sector|genre|skill|type|kind|status|stage|reason|method|format|` +
 		`priority|priorities|severity|severities|frequency|frequencies|level|grade|tier|plan|feature|role|permission|` +
 		`unit|colou?r|size|gender|salutation|lookup|enum|tax|calendar day|(?:exchange|fx|tax|vat|currency) rate|` +
 		`(?:country|currency|postal|zip|status) code)(?:e?s)?$`)
+
+	// bookkeeping matches the tables in which a framework notes how far it has migrated the schema.
+	bookkeeping = words.Pattern(`^(?:(?:schema|data|django|prisma|drizzle|knex|typeorm|kysely|gorp|seaql|sqlx) )?` +
+		`migrations?(?: lock| versions)?$|^(?:ar internal metadata|sequelize meta|flyway schema history|alembic version|` +
+		`goose db version|databasechangelog(?:lock)?|ef migrations history|doctrine migration versions)$`)
 
 	anyRecord = words.Pattern(`^(?:object|record|entity|model|resource|row|target|subject) (?:id|pk)$`)
 )
@@ -48,11 +53,15 @@ func isPerson(table *schema.Table) bool {
 func polymorphic(table *schema.Table) string {
 	for _, name := range table.ColumnNames() {
 		isKey := slices.Equal(table.PrimaryKey, []string{name}) || refers(table, name)
-		if !isKey && (fence.HasTypeColumn(table, name) || anyRecord().MatchString(spaced(name))) {
+		if !isKey && (fence.TypeColumn(table, name) != "" || anyRecord().MatchString(spaced(name))) {
 			return name
 		}
 	}
 	return ""
+}
+
+func isBookkeeping(table *schema.Table) bool {
+	return bookkeeping().MatchString(spaced(table.Name)) && !isPerson(table) && polymorphic(table) == ""
 }
 
 // private says what the table holds that tenants should not share, as a phrase that follows its name, or returns "".
@@ -99,12 +108,30 @@ func (p *Profile) holdsFreeText(column schema.Column, isList bool) bool {
 	}
 }
 
+var innerNumber = words.Pattern(`(?:^| )\d+ `)
+
+// numberedCopies returns the tables whose names differ only by a number before the end, as wp_terms and wp_2_terms do.
+// That is how an application gives each tenant tables of its own.
+func numberedCopies(tables []*schema.Table) map[*schema.Table]bool {
+	copies, first := map[*schema.Table]bool{}, map[string]*schema.Table{}
+	for _, table := range tables {
+		name := table.Schema + "." + innerNumber().ReplaceAllString(spaced(table.Name), " ")
+		if first[name] == nil {
+			first[name] = table
+		} else {
+			copies[table], copies[first[name]] = true, true
+		}
+	}
+	return copies
+}
+
 // lists returns the tables that are plainly look-up lists: those named so that hold nothing private and refer only to
 // other lists, and those that only pair lists.
 func (g *graph) lists(fits func(*schema.Table) bool) map[*schema.Table]bool {
 	lists := map[*schema.Table]bool{}
 	for _, table := range g.tables {
-		if (g.onlyPairs(table) || listName().MatchString(spaced(table.Name))) && !hasCredential(table) && fits(table) {
+		isNamedSo := g.onlyPairs(table) || listName().MatchString(spaced(table.Name))
+		if isNamedSo && !hasCredential(table) && !g.numbered[table] && fits(table) {
 			lists[table] = true
 		}
 	}

@@ -10,15 +10,17 @@ import (
 )
 
 // valuesKept are enough to say what most values of a column are like.
-const valuesKept = 200
+const valuesKept, longestKept = 200, 4096
 
 // Profile is the sink that learns what a table's columns hold. It looks for credentials in every row that it is given.
 type Profile struct {
 	table *schema.Table
 	rows  int
 	// unread means that its rows could not be read.
-	unread  bool
-	columns []columnProfile
+	unread bool
+	// failsClosed means that a column with no values goes by its name, as it does when a fence is drawn.
+	failsClosed bool
+	columns     []columnProfile
 	// setting and values are the positions of the name and the values, in a table of settings.
 	setting int
 	values  []int
@@ -27,9 +29,11 @@ type Profile struct {
 }
 
 type columnProfile struct {
-	name       string
-	values     []string
-	nulls      int
+	name   string
+	values []string
+	nulls  int
+	// distinct has its different values, until they are too many to be the names of tables.
+	distinct   []string
 	credential string
 }
 
@@ -64,11 +68,17 @@ func (p *Profile) Row(values []any) error {
 			column.nulls++
 		}
 		text, _ := value.(string)
+		if content, isBytes := value.([]byte); isBytes {
+			text = string(content[:min(len(content), longestKept)])
+		}
 		if text == "" {
 			continue
 		}
 		if len(column.values) < valuesKept {
-			column.values = append(column.values, strings.Clone(text[:min(len(text), 4096)]))
+			column.values = append(column.values, strings.Clone(text[:min(len(text), longestKept)]))
+		}
+		if len(column.distinct) < mostTypes && len(text) < 100 && !slices.Contains(column.distinct, text) {
+			column.distinct = append(column.distinct, strings.Clone(text))
 		}
 		if column.credential == "" {
 			column.credential = p.credentialIn(text)

@@ -75,6 +75,12 @@ func (r *review) leftOrphans(table *schema.Table, k key) {
 		Choice: fmt.Sprintf("is filtered through %s, so its rows with no %s are shown to nobody", k.parent.ID(), k)})
 }
 
+func (r *review) followedTypes(table *schema.Table, column string, parents []string) {
+	r.decide(Decision{kind: orphans, table: table,
+		Choice: fmt.Sprintf("is filtered through %s, going by %s, so its rows of any other type are shown to nobody",
+			words.List(slices.Compact(parents)), column)})
+}
+
 func (r *review) keptFromSharers(k key) bool {
 	return r.decide(Decision{
 		kind:  sharersKept,

@@ -72,6 +72,9 @@ func (r *router) run(columns map[string]string) {
 		before = len(r.routes)
 		r.ascend()
 		r.descend(r.saysEnough)
+		if before == len(r.routes) {
+			r.followTypes()
+		}
 	}
 }
 
@@ -79,6 +82,9 @@ func (r *router) run(columns map[string]string) {
 func (r *router) verdict(table *schema.Table) (filter, reason string) {
 	if r.routes[table].own != "" || !r.required || r.common[table] || fence.IsDerived(table) {
 		return r.routes[table].own, ""
+	}
+	if isBookkeeping(table) {
+		return "", "a framework's bookkeeping answers no question"
 	}
 	reason = "no key leads from it to a tenant, and it " + r.profile(table).nature()
 	if !r.needsRoute(table) {

@@ -55,18 +55,21 @@ INSERT INTO feedback VALUES (1, 'OTHER');
 INSERT INTO waitlist VALUES ('OTHER@example.com');
 INSERT INTO banners VALUES ('OTHER', 1);`
 
+var engines = map[string]func(t *testing.T, script string) fence.Source{
+	"SQLite": inSQLite,
+	"PostgreSQL": func(t *testing.T, script string) fence.Source {
+		return postgres.New(pgtest.Start(t, pgtest.Newest).Database(t, script).DSN(), postgres.Options{})
+	},
+	"MariaDB": func(t *testing.T, script string) fence.Source {
+		script = strings.ReplaceAll(script, `\`, `\\`)
+		return mysql.New(mytest.Start(t, mytest.MariaDB).Database(t, script).DSN(), mysql.Options{})
+	},
+}
+
 func TestEachTenantGetsItsOwnRowsAndNoOthers(t *testing.T) {
-	for name, source := range map[string]func(*testing.T) fence.Source{
-		"SQLite": func(t *testing.T) fence.Source { return inSQLite(t, application) },
-		"PostgreSQL": func(t *testing.T) fence.Source {
-			return postgres.New(pgtest.Start(t, pgtest.Newest).Database(t, application).DSN(), postgres.Options{})
-		},
-		"MariaDB": func(t *testing.T) fence.Source {
-			return mysql.New(mytest.Start(t, mytest.MariaDB).Database(t, application).DSN(), mysql.Options{})
-		},
-	} {
+	for name, source := range engines {
 		t.Run(name, func(t *testing.T) {
-			d := draw(t, draft.Request{Source: source(t), Tenant: "org_id"})
+			d := draw(t, draft.Request{Source: source(t, application), Tenant: "org_id"})
 			d.expectHidden("addresses.postal_address audits banners daily_totals feedback waitlist")
 			d.expectNoFault("OTHER")
 			d.expect(map[string]string{
@@ -266,4 +269,72 @@ func TestACatalogueThatTenantsShareIsOnlyNoted(t *testing.T) {
 		t.Errorf("the notes are %q", notes)
 	}
 	d.unfiltered("depots").expectFault("sharing depots")
+}
+
+func TestRowsAboutRowsOfAnyTableGoByTheirType(t *testing.T) {
+	const script = `
+		CREATE TABLE cars (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE shop_orders (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE users (id integer PRIMARY KEY);
+		CREATE TABLE memberships (org_id integer, user_id integer);
+		CREATE TABLE tags (id integer PRIMARY KEY, name varchar(20));
+		CREATE TABLE taggings (tag_id integer, item_type varchar(30), item_id integer);
+		CREATE TABLE versions (item_type varchar(30), item_id integer);
+		CREATE TABLE trail (item_type varchar(30), item_id integer, old_values text);
+		INSERT INTO cars VALUES (1, 1), (2, 2);
+		INSERT INTO shop_orders VALUES (1, 2), (2, 1);
+		INSERT INTO memberships VALUES (1, 1), (1, 2), (2, 2);
+		INSERT INTO users VALUES (1), (2);
+		INSERT INTO tags VALUES (1, 'car'), (2, 'order'), (3, 'user'), (4, 'OTHER');
+		INSERT INTO taggings VALUES (1, 'App\Models\Car', 1), (4, 'App\Models\Car', 2), (2, 'Shop::Order', 2),
+			(4, 'Shop::Order', 1), (3, 'user', 1), (4, 'user', 2), (4, 'Boat', 1), (4, 'Old::Car', 1), (4, NULL, 1);
+		INSERT INTO versions VALUES ('Car', 1);
+		INSERT INTO trail VALUES ('Car', 1, NULL)`
+	for name, source := range engines {
+		t.Run(name, func(t *testing.T) {
+			d := draw(t, draft.Request{Source: source(t, script), Tenant: "org_id"})
+			d.expectHidden("trail versions")
+			d.expectNoFault("OTHER")
+			d.expect(map[string]string{"SELECT tag_id FROM taggings": "1 2 3", "SELECT name FROM tags": "car order user"})
+			d.unfiltered("taggings").expectFault("drift taggings")
+			d.unfiltered("tags").expectFault("sharing tags")
+		})
+	}
+}
+
+func TestKeysThatOnlyANameSuggests(t *testing.T) {
+	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
+		CREATE TABLE books (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE bookings (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE shows (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE book_prints (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE guests (booking_id integer); CREATE TABLE seats (show_id integer);
+		CREATE TABLE book_flaws (print_id integer);
+		INSERT INTO books VALUES (1, 2), (2, 1); INSERT INTO bookings VALUES (1, 1), (2, 2);
+		INSERT INTO shows SELECT * FROM bookings; INSERT INTO book_prints SELECT * FROM bookings;
+		INSERT INTO guests VALUES (1), (2); INSERT INTO seats VALUES (1), (2); INSERT INTO book_flaws VALUES (1), (2)`)})
+	d.expect(map[string]string{"SELECT * FROM guests": "1", "SELECT * FROM seats": "1", "SELECT * FROM book_flaws": "1"})
+}
+
+func TestATenantsIdIsNotEveryTablesId(t *testing.T) {
+	const script = `CREATE TABLE orgs (pk integer PRIMARY KEY, id text UNIQUE);
+		CREATE TABLE sales (org_id text REFERENCES orgs (id)); CREATE TABLE regions (pk integer PRIMARY KEY, id text);`
+	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, script)})
+	d.expectNoFault()
+	migrated := inSQLite(t, script+"CREATE TABLE mails (id text, body text)")
+	draw(t, draft.Request{Source: migrated, Content: d.Content}).expectHidden("mails")
+}
+
+func TestTablesThatNoKeyLeadsFrom(t *testing.T) {
+	d := draw(t, draft.Request{Tenant: "blog_id", Source: inSQLite(t, `
+		CREATE TABLE wp_blogmeta (blog_id integer);
+		CREATE TABLE wp_categories (name text); CREATE TABLE wp_2_categories (name text);
+		CREATE TABLE sync_state (name text); CREATE TABLE us_states (name text);
+		CREATE TABLE django_migrations (name text, applied datetime)`)})
+	d.expectHidden("wp_categories wp_2_categories sync_state django_migrations")
+	d.unfiltered("wp_categories").expectFault("sharing wp_categories")
+	d.unfiltered("django_migrations").expectNoFault()
+	if slices.ContainsFunc(d.Decisions, func(d draft.Decision) bool { return d.Name == "django_migrations" }) {
+		t.Error("a person was asked about a framework's bookkeeping")
+	}
 }

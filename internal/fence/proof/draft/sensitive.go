@@ -60,6 +60,9 @@ var nameRules = []rule{
 var harmlessName = words.Pattern(`^(?:is|has) | (?:id|type|count|verified|enabled|currency|at)$|` +
 	`(?:^| )(?:e ?mail|web|mac) addr|phone (?:code|prefix)$`)
 
+// mailbox matches a table's and a column's name, where the address is one for email.
+var mailbox = words.Pattern(`mails?: (?:from |to |reply to )?address$`)
+
 // ReasonByName returns why a column's name or type suggests hiding it, or "".
 func ReasonByName(table *schema.Table, column *schema.Column) string {
 	if fence.HoldsCredential(table, column) {
@@ -67,9 +70,10 @@ func ReasonByName(table *schema.Table, column *schema.Column) string {
 	}
 	name := spaced(column.Name)
 	// A yes or no can give away an illness, but not a number or an address.
-	isFlag := strings.HasPrefix(strings.ToLower(column.Type), "bool")
+	isFlag := strings.HasPrefix(strings.ToLower(column.Type), "bool") || strings.EqualFold(column.Type, "tinyint(1)")
 	for _, r := range nameRules {
 		harmless := harmlessName().MatchString(name) && (r.reason != identityReason || !strings.HasSuffix(name, " id"))
+		harmless = harmless || mailbox().MatchString(spaced(table.Name)+": "+name)
 		saysLittle := isFlag && r.reason != healthReason && r.reason != specialReason
 		if r.pattern().MatchString(name) && !harmless && !saysLittle {
 			return r.reason

@@ -65,6 +65,60 @@ func TestCredentialsAreHiddenAndWhatIsHarmlessIsNot(t *testing.T) {
 		expectNoFault()
 }
 
+func TestACredentialWithAPlainValueIsFound(t *testing.T) {
+	d := draw(t, draft.Request{Source: inSQLite(t, `
+		CREATE TABLE apps (id integer PRIMARY KEY, env text, merchant_key text, signer_cert text, signer_cert_password text,
+			redis_conf text, public_uuid uuid, otel_headers text, secret_phrase blob, mfa_last_code text, gift_certificate text);
+		CREATE TABLE dns_providers (name text, config text);
+		CREATE TABLE shared_links (name text, slug text);
+		CREATE TABLE deploys (env text, auth text, share_id integer, user_key integer, password_protected integer);
+		CREATE TABLE emails (address text, needs_address tinyint(1));
+		INSERT INTO apps VALUES (1, 'MARK_1', 'MARK_2', 'MARK_3', 'MARK_4', 'MARK_5', '0b6f1c52-7e0d-4a3b-9d11-52c8e07a6f34',
+			'MARK_6', CAST('MARK_7' AS blob), 'MARK_8', 'GIFT_9');
+		INSERT INTO dns_providers VALUES ('main', 'MARK_10');
+		INSERT INTO shared_links VALUES ('board', 'MARK_11');
+		INSERT INTO deploys VALUES ('production', 'LDAP', 7, 8, 0)`)})
+	const found = `apps.env apps.merchant_key apps.signer_cert apps.signer_cert_password apps.redis_conf apps.public_uuid
+		apps.otel_headers apps.secret_phrase apps.mfa_last_code dns_providers.config shared_links.slug`
+	d.expectHidden(found)
+	d.expectNoFault()
+	for place := range strings.FieldsSeq(found) {
+		d.showing(place).expectFault("credentials " + place)
+	}
+}
+
+func TestADoubtfulColumnWithNoValuesIsHiddenButNoFault(t *testing.T) {
+	d := draw(t, draft.Request{Source: inSQLite(t, "CREATE TABLE apps (id integer, env text)")})
+	d.expectHidden("apps.env")
+	d.showing("apps.env").expectNoFault()
+}
+
+func TestCredentialsInsideText(t *testing.T) {
+	for text, want := range map[string]string{
+		"PORT=80\nDB_PASSWORD=hunter2":                           "files.body",
+		"db:\n  image: postgres\n  password: hunter2\n":          "files.body",
+		"[mail]\nsmtp_password = hunter2":                        "files.body",
+		"Server=db;Pwd=hunter2;":                                 "files.body",
+		"<server><password>hunter2</password></server>":          "files.body",
+		`{"env": "PORT=80\nAPI_TOKEN=abc123def"}`:                "files.body",
+		`[{"key": "Authorization", "value": "Basic YW5uOnB3"}]`:  "files.body",
+		`{"keys": {"auth": "tBHItJI5svbpez7KI4CCXg"}}`:           "files.body",
+		"Password: forgotten\nPlease help":                       "",
+		"I lost my password: help":                               "",
+		"token: has expired again":                               "",
+		"DB_PASSWORD=${DB_PASSWORD}\nAPI_TOKEN=\nPORT=80":        "",
+		"token = readToken()":                                    "",
+		"<b>password</b>reset, max_tokens=100":                   "",
+		`[{"name": "colour", "value": "ultramarine"}]`:           "",
+		`{"auth": "password", "name": "token", "id": "abc1234"}`: "",
+	} {
+		t.Run(text, func(t *testing.T) {
+			script := "CREATE TABLE files (id integer, body text); INSERT INTO files VALUES (1, '" + text + "')"
+			draw(t, draft.Request{Source: inSQLite(t, script)}).expectHidden(want)
+		})
+	}
+}
+
 func TestACredentialIsHiddenUnlessARuleNamesIt(t *testing.T) {
 	d := drawn{Proposal: &draft.Proposal{}, t: t, source: inSQLite(t, credentials)}
 	for want, policy := range map[string]fence.Policy{

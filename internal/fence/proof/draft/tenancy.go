@@ -46,11 +46,15 @@ func TenantColumns(plan *fence.Plan) map[string]string {
 			continue
 		}
 		parts := plainFilter().FindStringSubmatch(exposure.Filter.String())
-		if key := exposure.Source.PrimaryKey; parts != nil && (len(key) != 1 || !strings.EqualFold(key[0], parts[1])) {
+		if parts != nil && !strings.EqualFold(parts[1], "id") && !isOwnKey(exposure.Source, parts[1]) {
 			found[strings.ToLower(parts[1])] = parts[2]
 		}
 	}
 	return found
+}
+
+func isOwnKey(table *schema.Table, column string) bool {
+	return len(table.PrimaryKey) == 1 && strings.EqualFold(table.PrimaryKey[0], column)
 }
 
 // DependsOnViewer reports whether there is a filter, and it uses an attribute.
