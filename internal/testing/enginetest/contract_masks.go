@@ -53,6 +53,7 @@ func (c *contract) masks(t testing.TB) {
 	}
 
 	c.maskedForms(t)
+	c.maskedCollations(t)
 
 	// Every engine gives the same pseudonym for one key, and another for another.
 	const sql = "SELECT name FROM members WHERE id = 1"
@@ -67,6 +68,21 @@ func (c *contract) masks(t testing.TB) {
 	}
 	wantUnopened(t, c.db, showing(rules{"members": {Mask: map[string]fence.Mask{"emial": "domain"}}}), "emial")
 	wantUnopened(t, c.db, showing(rules{"members": {Mask: map[string]fence.Mask{"email": "first4"}}}), "last4")
+}
+
+// maskedCollations has masks meet text in a collation of the application's own.
+func (c *contract) maskedCollations(t testing.TB) {
+	for i, collation := range pick(c.Dialect, []string{"NOCASE"}, []string{`"C"`},
+		[]string{"utf8mb4_unicode_ci", "utf8mb4_bin", "latin1_swedish_ci", "utf16_general_ci", "utf8mb3_general_ci"}) {
+		name := fmt.Sprint("leads", i)
+		text := "varchar(20) COLLATE " + collation
+		exec(t, c.db, fmt.Sprintf(`CREATE TABLE %[1]s(mail %[2]s, who %[2]s, phone bigint, site %[2]s, tail %[2]s);
+			INSERT INTO %[1]s VALUES ('CANARY@a.example', 'CANARY', 5550199, 'a.example', '0199')`, name, text))
+		f := open(t, c.db, showing(rules{name: {Mask: map[string]fence.Mask{"mail": "domain", "who": "hash", "phone": "last4"}}}))
+		wantRows(t, f, "SELECT count(*) FROM "+name+" WHERE mail = site AND phone = tail AND who <> site", "1")
+		wantRows(t, f, strings.ReplaceAll("SELECT count(*) FROM (SELECT mail FROM % UNION SELECT site FROM %) u "+
+			"UNION ALL SELECT count(*) FROM (SELECT who FROM % UNION SELECT site FROM %) v", "%", name), "1;2")
+	}
 }
 
 // maskedForms tries values that are short, and dates as people write them.

@@ -203,8 +203,11 @@ var maskForms = map[fence.Mask]string{
 }
 
 func (p *printer) masked(mask fence.Mask, column *schema.Column) {
+	form, isText := maskForms[mask], columnClass(column.Type).has(textual)
 	before, after := "CONVERT(", " USING utf8mb4)"
 	switch kind := column.Type; {
+	case isText && (mask == fence.MaskDomain || mask == fence.MaskLast4):
+		before, after = "", "" // so it keeps the column's collation, with which the server's default could clash
 	case mask == fence.MaskHash && (strings.Contains(kind, "binary(") || strings.HasSuffix(kind, "blob")):
 		before, after = "", ""
 	case mask == fence.MaskHash && strings.HasSuffix(kind, "zerofill") && strings.Contains(kind, "int"):
@@ -212,10 +215,18 @@ func (p *printer) masked(mask fence.Mask, column *schema.Column) {
 	case strings.HasPrefix(kind, "decimal") && !strings.Contains(kind, ",0)"): // 5.0 equals 5
 		before, after = "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ", "))"
 	}
+	// Any other mask takes that collation too, or else a binary one, which clashes with none.
+	switch {
+	case isText && mask == fence.MaskHash:
+		p.write("CONCAT(LEFT(", quote(column.Name), ", 0), ")
+		form = "CONVERT(" + form + " USING ascii))"
+	case !isText && mask != fence.MaskYear:
+		form = "CONVERT(" + form + " USING utf8mb4) COLLATE utf8mb4_bin"
+	}
 	if mask == fence.MaskHash {
 		p.result.Parameters = append(p.result.Parameters, Parameter{MaskKey: true})
 	}
-	for i, part := range strings.Split(maskForms[mask], "%") {
+	for i, part := range strings.Split(form, "%") {
 		if i > 0 {
 			p.write(before)
 			p.stored(column)
