@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/paddock/paddock/internal/base/fault"
@@ -51,6 +54,10 @@ func Load(path string) (*File, error) {
 
 // Parse reads a config's content. The path names it in errors, and anchors the paths in it.
 func Parse(path string, content []byte) (*File, error) {
+	// The checks of the text need it as UTF-8. What does not decode is left for the YAML parser to report.
+	if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content); err == nil {
+		content = text
+	}
 	file, err := parse(path, content)
 	if err != nil {
 		return nil, cmp.Or(pastedFault(path, content), err)

@@ -15,18 +15,20 @@ import (
 )
 
 func parseYAML(path string, content []byte) (*yaml.Node, error) {
-	var document, second yaml.Node
+	var document, next yaml.Node
 	documents := yaml.NewDecoder(bytes.NewReader(content))
 	err := documents.Decode(&document)
 	if errors.Is(err, io.EOF) {
 		return nil, fault.New(fault.Config, "%s is empty; it needs `version: %d` and a connection", path, Version)
 	}
-	if err == nil {
-		if err = documents.Decode(&second); err == nil && !isNull(second.Content[0]) {
-			return nil, fault.New(fault.Config, "%s, line %d: a second YAML document starts here; remove the ---", path, second.Line)
+	for err == nil {
+		err = documents.Decode(&next)
+		if err == nil && !isNull(next.Content[0]) {
+			return nil, fault.New(fault.Config, "%s, line %d: a second YAML document starts here; remove the ---",
+				path, next.Line)
 		}
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
+	if !errors.Is(err, io.EOF) {
 		problem, next := strings.TrimPrefix(err.Error(), "yaml: "), "check the indentation and quotes there, and use spaces, not tabs"
 		if strings.Contains(problem, "anchor") {
 			problem, next = "a value starts with * but names no anchor", "put it in quotes" // the library would quote it
@@ -36,6 +38,10 @@ func parseYAML(path string, content []byte) (*yaml.Node, error) {
 			next = "save it as plain UTF-8 text"
 		}
 		return nil, fault.New(fault.Config, "%s is not valid YAML: %s; %s", path, problem, next)
+	}
+	if at := negated.FindIndex(content); at != nil {
+		return nil, fault.New(fault.Config, "%s, line %d: YAML would drop the ! that starts this condition; write NOT",
+			path, 1+bytes.Count(content[:at[1]-1], []byte("\n")))
 	}
 	return document.Content[0], checkText(path, content, document.Content[0])
 }
@@ -48,8 +54,13 @@ var (
 	// oddInValue allows one between the words of a sentence, and oddInLine looks where YAML needs a plain space.
 	oddInValue = regexp.MustCompile(`^` + odd + `|` + odd + `(#|$)`)
 	oddInLine  = regexp.MustCompile(`^([ -]*|[^#"']*[:,\[{] *)` + odd + `|^[^#"']*` + odd + `\s*([:,\]}#]|$)`)
+	// unseen is what makes a row filter's text equal no stored value: a character with no width, unless it joins the
+	// letters of another script, or an odd space at an edge of the text.
+	unseen = regexp.MustCompile(`[ -~]\p{Cf}|\p{Cf}[ -~]|'` + odd + `|` + odd + `'`)
+	// negated finds a ! before a space. YAML drops it without a trace, and MySQL's condition becomes its opposite.
+	negated    = regexp.MustCompile(`(?m)^(?:[^#'"\n]*[ {,])?(?:rows|where):\s+!\s`)
 	sqlComment = regexp.MustCompile(`'[^']*'|(--.*)`)
-	codeFence  = regexp.MustCompile("^\uFEFF? {0,3}(```|~~~)")
+	codeFence  = regexp.MustCompile("^ {0,3}(```|~~~)")
 )
 
 // pastedFault names what a web page or a chat leaves in text that is copied from it, for a config that has failed.
@@ -82,6 +93,7 @@ func checkText(path string, content []byte, node *yaml.Node) error {
 		return oddSpaceAt(path, node.Line)
 	}
 	isJoined := func(found []string) bool { return !isWritten(content, found[1]) }
+	isPasted := func(text string) bool { return bytes.Contains(content, []byte(text)) }
 	for i, child := range node.Content {
 		key, value := node.Content[i-i%2].Value, resolved(child)
 		comments := sqlComment.FindAllStringSubmatch(value.Value, -1)
@@ -90,6 +102,9 @@ func checkText(path string, content []byte, node *yaml.Node) error {
 		case node.Kind != yaml.MappingNode || !slices.Contains([]string{"rows", "sql", "where", "measure"}, key):
 		case key == "rows" && oddSpace.MatchString(unquoted):
 			return oddSpaceAt(path, child.Line)
+		case key == "rows" && slices.ContainsFunc(unseen.FindAllString(value.Value, -1), isPasted):
+			return fault.New(fault.Config, "%s, line %d: this filter holds a character that cannot be seen, as in text "+
+				"copied from a web page; type it again, or if it is meant, escape it as in \"\\u00a0\"", path, child.Line)
 		case value.Style != yaml.LiteralStyle && slices.ContainsFunc(comments, isJoined):
 			return fault.New(fault.Config, "%s, line %d: YAML joins the lines of this SQL, so its -- comment would "+
 				"take in those that follow; write `%s: |`, with the SQL indented below it", path, child.Line, key)

@@ -3,6 +3,9 @@ package config
 import (
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
 func TestWhatPastingLeavesIsNamed(t *testing.T) {
@@ -28,11 +31,25 @@ func TestWhatPastingLeavesIsNamed(t *testing.T) {
 		{"rows: tenant", `rows: "id = 1 -- caf\u00e9" #`, ""},
 		{"rows: tenant", "rows: 'id = 1 -- it''s ours\n            AND true' #", "line 9: YAML joins the lines"},
 		{"A B", "A\u00a0B", ""},
+		{"A B", "A B\u00a0", "line 9: this filter holds a character that cannot be seen"},
+		{"A B", "\u200eA B", "line 9: this filter holds a character that cannot be seen"},
+		{"A B", "A\u00adB", "line 9: this filter holds a character that cannot be seen"},
+		{"A B", "می\u200cخواهم", ""},
+		{"rows: tenant", `rows: "name <> 'A\u00a0'" #`, ""},
+		{"rows: tenant", "rows: ! tenant", "line 9: YAML would drop the !"},
+		{"rows: tenant", "rows:\n            ! tenant", "line 10: YAML would drop the !"},
+		{"      tables", "---\n---\n      tables", "line 7: a second YAML document"},
+		{"B'\n", "B'\n---\n", ""},
 		{"shop.db", "my\u00a0shop.db # 10\u00a0GB", ""},
 	} {
-		_, err := Parse("paddock.yaml", []byte(strings.ReplaceAll(clean, c.from, c.to)))
-		if (err == nil) != (c.says == "") || err != nil && !strings.Contains(err.Error(), c.says) {
-			t.Errorf("with %q: got %v; want %q", c.to, err, c.says)
+		for _, saved := range []encoding.Encoding{
+			unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		} {
+			content, _ := saved.NewEncoder().Bytes([]byte(strings.ReplaceAll(clean, c.from, c.to)))
+			_, err := Parse("paddock.yaml", content)
+			if (err == nil) != (c.says == "") || err != nil && !strings.Contains(err.Error(), c.says) {
+				t.Errorf("with %q in %s: got %v; want %q", c.to, saved, err, c.says)
+			}
 		}
 	}
 }
