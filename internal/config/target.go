@@ -1,6 +1,7 @@
 package config
 
 import (
+	"net/url"
 	"os"
 	"strings"
 
@@ -72,6 +73,9 @@ func (f *File) find(text string, isSecret bool) (Target, error) {
 	path := f.Locate(parsed.File)
 	if !exists(path) && strings.Contains(text, ":///") && exists(f.Locate("."+parsed.File)) {
 		path = f.Locate("." + parsed.File) // in Python's libraries, sqlite:///app.db is a relative path
+	}
+	if decoded, err := url.PathUnescape(parsed.File); err == nil && !exists(path) && exists(f.Locate(decoded)) {
+		path = f.Locate(decoded)
 	}
 	if !exists(path) && (isSecret || dsn.MayHoldSecret(parsed.File)) {
 		return Target{}, dsn.ErrNotUnderstood

@@ -82,11 +82,12 @@ func Parse(text string) (*DSN, error) {
 
 // ErrNotUnderstood is the error for text that is no DSN and no file's path.
 var ErrNotUnderstood error = fault.New(fault.Config, "the DSN is not in a form that paddock takes, and names no file "+
-	"that exists; write a URL such as postgres://USER@HOST:PORT/DATABASE, or a file's path")
+	"that exists; write a URL such as postgres://USER@HOST:PORT/DATABASE or mysql://…, or a file's path")
 
-// MayHoldSecret reports whether what was given as a path could be a connection string, and so must not be quoted.
+// MayHoldSecret reports whether what was given as a path could be a connection string or a client's command line, and
+// so must not be quoted.
 func MayHoldSecret(path string) bool {
-	return strings.ContainsAny(path, "=@;") || strings.Contains(path, "://")
+	return regexp.MustCompile(`[=@;]|://| --?[a-zA-Z]`).MatchString(path)
 }
 
 func parseFile(scheme, path string) (*DSN, error) {
@@ -134,6 +135,10 @@ func parseURL(scheme, rest string) (*DSN, error) {
 		if isPassword(name) {
 			d.Passwords = slices.Compact(slices.Concat([]string{unescape(value), value}, d.Passwords))
 			continue
+		}
+		if strings.Contains(option, ";") { // as in user=me;password=secret, which a server would quote
+			return nil, fault.New(fault.Config, "the DSN has a ; among its options; "+
+				"write them as ?OPTION=VALUE&OPTION=VALUE, and a ; in a value as %%3B")
 		}
 		d.add(unescape(name), unescape(value))
 		d.Bare, separator = d.Bare+separator+option, "&"

@@ -2,6 +2,7 @@ package dsn
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -38,6 +39,18 @@ func TestFiles(t *testing.T) {
 		`C:\data\a.db`: ` C:\data\a.db`, "data/a b.csv": " data/a b.csv",
 	} {
 		if d, err := Parse(text); err != nil || d.Scheme+" "+d.File != want {
+			t.Errorf("%s: got %+v, %v", text, d, err)
+		}
+	}
+}
+
+func TestAPasswordInAnotherFormIsNeverPassedOn(t *testing.T) {
+	for _, text := range []string{
+		"jdbc:postgresql://db/app?user=me;password=secret", "jdbc:mysql://db/app?user=me&amp;password=secret",
+		"Host=db;Password=secret", "mysql -h db -u me -psecret app", "redis-cli -h db --pass secret",
+	} {
+		d, err := Parse(text)
+		if err == nil && !MayHoldSecret(d.File) || err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %+v, %v", text, d, err)
 		}
 	}

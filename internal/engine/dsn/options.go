@@ -32,7 +32,9 @@ var tuning = strings.Fields(`
 	workaround prepare defaultqueryexecmode xmigrationstable connmaxage connhealthchecks idletimeout maxlifetime
 	waitforconnections queuelimit datestrings supportbignumbers bignumberstrings decimalnumbers usepure authplugin
 	binaryprefix autocommit localinfile maxallowedpacket sqlmode connectiontimezone tinyint1isbit usecursorfetch
-	prepstmtcachesize prepstmtcachesqllimit nullcatalogmeanscurrent charactersetresults usejdbccomplianttimezoneshift`)
+	prepstmtcachesize prepstmtcachesqllimit nullcatalogmeanscurrent charactersetresults usejdbccomplianttimezoneshift
+	readonly defaultrowfetchsize assumeminserverversion failoverreadonly maxreconnects enabledtlsprotocols
+	useaffectedrows clientfoundrows rejectreadonly advisorylocks reapingfrequency checkouttimeout`)
 
 // plain returns an option's name as it is compared, so that ssl-mode, ssl_mode and sslMode are one.
 func plain(name string) string {
@@ -72,7 +74,12 @@ func (d *DSN) Apply(setters Setters) error {
 		known = append(known, strings.Fields(names)[0])
 	}
 	advice := words.Suggest(unknown[0].Name, known, "the options are "+strings.Join(known, ", "))
-	return fault.New(fault.Config, "the DSN has an unknown option; %s", advice)
+	// Its name could be part of a password, so it is told by the known one before it.
+	place := ""
+	if i := slices.Index(d.Options, unknown[0]); i > 0 {
+		place = ", after " + d.Options[i-1].Name
+	}
+	return fault.New(fault.Config, "the DSN has an unknown option%s; %s", place, advice)
 }
 
 // Text takes any value.
@@ -101,7 +108,7 @@ func Bool(into *bool) Setter {
 func OneOf[T any](wanted string, meanings map[string]T, set func(T)) Setter {
 	return func(value string) string {
 		for synonyms, meaning := range meanings {
-			if slices.Contains(strings.Fields(plain(synonyms)), plain(value)) {
+			if slices.Contains(strings.Fields(plain(synonyms)), plain(strings.ReplaceAll(value, " ", ""))) {
 				set(meaning)
 				return ""
 			}

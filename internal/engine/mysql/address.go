@@ -56,7 +56,7 @@ func newAddress(d *dsn.DSN) (*address, error) {
 		"requireSSL":                    a.tlsSetter(tlsRequired, tlsUnset),
 		"ssl-disabled":                  a.tlsSetter(tlsDisabled, tlsUnset),
 		"ssl-verify-cert verifyServerCertificate": a.tlsSetter(tlsVerifyCA, tlsUnset),
-		"ssl-verify-identity":                     a.tlsSetter(tlsVerifyIdentity, tlsUnset),
+		"ssl-verify-identity ssl_check_hostname":  a.tlsSetter(tlsVerifyIdentity, tlsUnset),
 		"ssl-ca sslrootcert":                      dsn.Text(&a.tls.Authority),
 		"ssl-cert":                                dsn.Text(&a.tls.Certificate),
 		"ssl-key":                                 dsn.Text(&a.tls.Key),
@@ -73,11 +73,15 @@ func newAddress(d *dsn.DSN) (*address, error) {
 	if a.user == "" {
 		return nil, Form.Invalid("names no user")
 	}
+	a.timeZone = strings.Trim(a.timeZone, "'") // Go's driver wants it in quotes
 	// Every server knows these, whatever tables it has.
 	if known, ok := map[string]string{"z": "+00:00", "utc": "+00:00", "local": ""}[strings.ToLower(a.timeZone)]; ok {
 		a.timeZone = known
 	}
 	a.connectTimeout = cmp.Or(a.connectTimeout, dsn.ConnectTimeout)
+	if a.tls.Key == "" && a.tls.Authority == "" { // Prisma's sslcert is the authority
+		a.tls.Authority, a.tls.Certificate = a.tls.Certificate, ""
+	}
 	if a.tls.Authority != "" && a.tlsMode != tlsDisabled {
 		a.tlsMode = max(a.tlsMode, tlsVerifyCA)
 	}
@@ -97,7 +101,7 @@ func (a *address) tlsSetter(on, off tlsMode) dsn.Setter {
 		"false 0":          off,
 		"disabled disable": tlsDisabled,
 		"preferred prefer": tlsPreferred,
-		`required require skip-verify accept_invalid_certs {"rejectUnauthorized":false}`: tlsRequired,
+		`required require skip-verify trust accept_invalid_certs {"rejectUnauthorized":false}`: tlsRequired,
 		"verify-ca": tlsVerifyCA,
 		`verify-identity verify-full strict {"rejectUnauthorized":true}`: tlsVerifyIdentity,
 	}, func(mode tlsMode) { a.tlsMode = max(a.tlsMode, mode) })

@@ -155,7 +155,7 @@ func (s *session) deliver(rows driver.Rows, rowLimit int, sink table.Sink) (decl
 	return declined, nil
 }
 
-func sendRow(sink table.Sink, types []string, values []driver.Value) error {
+func sendRow(sink table.Sink, types []serverType, values []driver.Value) error {
 	row := make([]any, len(values))
 	for i, value := range values {
 		if bytes, ok := value.([]byte); ok && len(bytes) > fence.MaxValueBytes {

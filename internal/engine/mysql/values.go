@@ -13,11 +13,19 @@ import (
 	"github.com/paddock/paddock/internal/result/vector"
 )
 
-// columnsOf also returns the server's name for each column's type.
-func columnsOf(rows driver.Rows) (columns []table.Column, types []string) {
+// serverType is a result column's type as the server has it.
+type serverType struct {
+	name string
+	// decimals is the D of FLOAT(M,D), or of what is computed from one. It is huge for a float that has none.
+	decimals int64
+}
+
+func columnsOf(rows driver.Rows) (columns []table.Column, types []serverType) {
 	for i, name := range rows.Columns() {
-		types = append(types, rows.(driver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i))
-		columns = append(columns, table.Column{Name: name, Type: typeOf(types[i])})
+		typeName := rows.(driver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i)
+		_, decimals, _ := rows.(driver.RowsColumnTypePrecisionScale).ColumnTypePrecisionScale(i)
+		types = append(types, serverType{typeName, decimals})
+		columns = append(columns, table.Column{Name: name, Type: typeOf(typeName)})
 	}
 	return columns, types
 }
@@ -48,28 +56,42 @@ func typeOf(name string) table.Type {
 }
 
 // convert returns a value of the binary protocol as package table holds it, apart from the connection's buffer.
-func convert(value driver.Value, typeName string) any {
+func convert(value driver.Value, kind serverType) any {
 	switch v := value.(type) {
 	case float32:
-		// The shortest digits that name it are the ones that were stored: 0.1, not 0.10000000149011612.
-		widened, _ := strconv.ParseFloat(strconv.FormatFloat(float64(v), 'g', -1, 32), 64) // its own output always parses
-		return widened
+		return asPrinted(float64(v), 32, kind.decimals)
+	case float64:
+		return asPrinted(v, 64, kind.decimals)
 	case uint64:
 		if v > math.MaxInt64 {
 			return table.Number(strconv.FormatUint(v, 10))
 		}
 		return int64(v)
 	case []byte:
-		return convertBytes(v, typeName)
+		return convertBytes(v, kind)
 	default:
 		return value
 	}
 }
 
-func convertBytes(value []byte, typeName string) any {
-	switch typeName {
+// asPrinted keeps the decimals that a float's type has, as the server's own client does. With none, the shortest digits
+// that name it are the ones that were stored: 0.1, not 0.10000000149011612.
+func asPrinted(value float64, bits int, decimals int64) float64 {
+	const mostDecimals = 30
+	if decimals > mostDecimals {
+		if bits == 64 {
+			return value
+		}
+		decimals = -1
+	}
+	printed, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'f', int(decimals), bits), 64) // it always parses
+	return printed
+}
+
+func convertBytes(value []byte, kind serverType) any {
+	switch kind.name {
 	case "BIT":
-		return convert(new(big.Int).SetBytes(value).Uint64(), typeName)
+		return convert(new(big.Int).SetBytes(value).Uint64(), kind)
 	case "GEOMETRY":
 		return geometryText(value)
 	case "VECTOR":
@@ -78,7 +100,7 @@ func convertBytes(value []byte, typeName string) any {
 		}
 		return table.String(value)
 	}
-	switch typeOf(typeName) {
+	switch typeOf(kind.name) {
 	case table.Integer, table.Decimal:
 		return table.Number(withoutZeroFill(string(value)))
 	case table.Bytes:

@@ -21,6 +21,7 @@ func TestEachTypeShowsAsItIsWritten(t *testing.T) {
 			{"text collate utf8mb4_bin", "'é'", "é"}, {"char(2) character set latin1", "'é'", "é"},
 			{"point", "ST_GeomFromText('POINT(1 2)')", "POINT(1 2)"}, {"geometry", "ST_GeomFromText('" + shapes + "')", shapes},
 			{"point", "ST_GeomFromText('POINT(1 2)', 3857)", "SRID=3857;POINT(1 2)"},
+			{"float(10,2)", "19.99", "19.99"}, {"float(10,2)", "234567.89", "234567.89"},
 		}
 		if server.Flavour == mytest.MariaDB {
 			const id = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
@@ -37,6 +38,7 @@ func TestEachTypeShowsAsItIsWritten(t *testing.T) {
 			for i, c := range cases {
 				expectRows(t, f, fmt.Sprintf("SELECT c%d FROM t", i), c[2])
 			}
+			expectRows(t, f, "SELECT sum(c14), avg(c14), c14 * 3 FROM t GROUP BY c14", "19.99,19.99,59.97")
 			expectRows(t, f, "SELECT max(c1), min(c0), coalesce(max(c1), 0) FROM t WHERE c0 AND c1 = b'110101' AND c1 + 1 = 54", "53,1,53")
 		}
 		expectRows(t, openFence(t, db.DSN(), showAll), "SELECT * FROM most", "53")
@@ -84,11 +86,12 @@ func TestAddressesAsApplicationsWriteThem(t *testing.T) {
 	db := mytest.Shared(t, mytest.MySQL).Database(t, "")
 	login, where := db.Reader+":"+mytest.ReaderPassword, db.Server.Addr+"/"+db.Name
 	for dsn, encrypted := range map[string]bool{
-		"mysql://" + login + "@" + where + "?ssl=true":                                        true,
-		"mysql+pymysql://" + login + "@" + where + "?charset=utf8mb4&ssl=false":               false,
-		"mysql2://" + login + "@" + where + "?pool=5&encoding=utf8mb4&reconnect=true":         true,
-		"mysql://" + login + "@" + where + `?ssl={"rejectUnauthorized":false}&timezone=Z`:     true,
-		login + "@tcp(" + db.Server.Addr + ")/" + db.Name + "?parseTime=true&tls=skip-verify": true,
+		"mysql://" + login + "@" + where + "?ssl=true":                                               true,
+		"mysql+pymysql://" + login + "@" + where + "?charset=utf8mb4&ssl=false":                      false,
+		"mysql2://" + login + "@" + where + "?pool=5&encoding=utf8mb4&reconnect=true":                true,
+		"mysql://" + login + "@" + where + `?ssl={"rejectUnauthorized":false}&timezone=Z`:            true,
+		"mysql://" + login + "@" + where + `?ssl={"rejectUnauthorized": false}&time_zone='%2B09:00'`: true,
+		login + "@tcp(" + db.Server.Addr + ")/" + db.Name + "?parseTime=true&tls=skip-verify":        true,
 		"jdbc:mysql://" + where + "?user=" + db.Reader + "&password=" + mytest.ReaderPassword +
 			"&useSSL=true&requireSSL=false&serverTimezone=UTC&allowPublicKeyRetrieval=true": true,
 	} {
@@ -96,6 +99,7 @@ func TestAddressesAsApplicationsWriteThem(t *testing.T) {
 			t.Errorf("%s: the cipher is %v, %v", dsn, rows, err)
 		}
 	}
+	expectOpenError(t, db.DSN()+"?useSSL=true&colour=red", fault.Config, "unknown option, after useSSL")
 	expectOpenError(t, db.DSN()+"?ssl=true&sslaccept=strict", fault.Config, "is not trusted")
 }
 
@@ -105,6 +109,8 @@ func TestAServerWithNoECDHECipher(t *testing.T) {
 		return mytest.Start(t, mytest.MariaDB, "--ssl-cert="+certificate, "--ssl-key="+key, "--tls-version=TLSv1.2", "--ssl-cipher="+cipher).
 			Database(t, "").DSN()
 	}
-	expectRows(t, openFence(t, start("AES256-GCM-SHA384")+"?ssl-ca="+certificate, showAll), "SELECT 1", "1")
+	dsn := start("AES256-GCM-SHA384")
+	expectRows(t, openFence(t, dsn+"?ssl-ca="+certificate, showAll), "SELECT 1", "1")
+	expectRows(t, openFence(t, dsn+"?sslcert="+certificate, showAll), "SELECT 1", "1")
 	expectOpenError(t, start("AES256-SHA256"), fault.Failed, "ssl_cipher")
 }

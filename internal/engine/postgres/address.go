@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"net"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -112,12 +113,13 @@ func (a *address) libpqSettings(d *dsn.DSN) (map[string]string, error) {
 		"verify-ca": 5, "verify-full strict": 6,
 	}, func(mode int) { settings["sslmode"] = modes[max(mode, slices.Index(modes, settings["sslmode"]))] })
 	others, err := d.Take(dsn.Setters{
-		"sslmode ssl sslaccept":            tlsMode,
-		"application_name":                 as("application_name"),
-		"connect_timeout":                  as("connect_timeout"),
-		"channel_binding":                  as("channel_binding"),
-		"search_path schema currentSchema": dsn.Text(&a.searchPath),
-		"timezone":                         dsn.Text(&a.timeZone),
+		"sslmode ssl sslaccept":                        tlsMode,
+		"application_name":                             as("application_name"),
+		"connect_timeout":                              as("connect_timeout"),
+		"channel_binding":                              as("channel_binding"),
+		"search_path currentSchema schema_search_path": dsn.Text(&a.searchPath),
+		"schema":   a.setSchema,
+		"timezone": dsn.Text(&a.timeZone),
 		"gssencmode": dsn.OneOf("disable or prefer, and use sslmode for encryption",
 			map[string]bool{"disable prefer": true}, func(bool) {}),
 	})
@@ -127,7 +129,20 @@ func (a *address) libpqSettings(d *dsn.DSN) (map[string]string, error) {
 		}
 		settings[option.Name] = option.Value
 	}
+	// With no key, sslcert is Prisma's name for the authority.
+	if settings["sslkey"]+os.Getenv("PGSSLKEY")+settings["sslrootcert"] == "" {
+		settings["sslrootcert"], settings["sslcert"] = settings["sslcert"], ""
+	}
 	return settings, err
+}
+
+// setSchema takes Prisma's option, in which case counts. A search path would fold Sales to sales, so that comes second.
+func (a *address) setSchema(name string) (wanted string) {
+	a.searchPath = name
+	if !strings.ContainsAny(name, `," `) && name != strings.ToLower(name) {
+		a.searchPath = `"` + name + `", ` + name
+	}
+	return ""
 }
 
 // connectError says why no connection could be made, and what to try. Neither the server nor the network quotes a
@@ -161,7 +176,7 @@ func refusalAdvice(refusal *pgconn.PgError) (fault.Kind, string) {
 		return fault.Config, "check the user, that it may connect from this host (pg_hba.conf), and sslmode"
 	case code == "3D000":
 		return fault.Config, "check the database's name in the DSN"
-	case code == "42704", code == "22023", strings.Contains(refusal.Message, "startup parameter"):
+	case code == "42704", code == "22023", code == "55P02", strings.Contains(refusal.Message, "startup parameter"):
 		return fault.Config, "correct or remove that parameter in the DSN"
 	case code == "53300":
 		return fault.Failed, "try again, or lower pool_max_conns in the DSN"

@@ -11,7 +11,8 @@ import (
 
 func TestAddressesAsApplicationsWriteThem(t *testing.T) {
 	server := pgtest.Shared(t, newest())
-	db := server.Database(t, "CREATE SCHEMA shop; CREATE TABLE shop.t AS SELECT 1 AS n; CREATE TABLE t AS SELECT 0 AS n")
+	db := server.Database(t, "CREATE SCHEMA shop; CREATE TABLE shop.t AS SELECT 1 AS n; CREATE TABLE t AS SELECT 0 AS n;"+
+		`CREATE SCHEMA "Shop"; CREATE TABLE "Shop".t AS SELECT 2 AS n`)
 	direct, pooled := fmt.Sprintf("127.0.0.1:%d/%s", db.Port, db.Name), fmt.Sprintf("127.0.0.1:%d/%s", server.Bouncer(t, 1), db.Name)
 	for dsn, want := range map[string]string{
 		fmt.Sprintf("host=127.0.0.1 port=%d dbname=%s user=reader gssencmode=disable keepalives_idle=30", db.Port, db.Name):             "0",
@@ -21,10 +22,14 @@ func TestAddressesAsApplicationsWriteThem(t *testing.T) {
 		"postgresql+asyncpg://reader@" + direct + "?ssl=disable&prepared_statement_cache_size=0":                                        "0",
 		"postgresql://reader@" + pooled + "?pgbouncer=true&connection_limit=1&schema=shop&timezone=Asia/Tokyo":                          "1",
 		"jdbc:postgresql://" + direct + "?user=reader&currentSchema=shop&ApplicationName=x&reWriteBatchedInserts=true":                  "1",
+		"postgresql://reader@" + direct + "?schema=Shop":                                                                                "2",
+		"postgresql://reader@" + direct + "?schema=SHOP":                                                                                "1",
+		"postgresql://reader@" + direct + "?schema_search_path=shop&advisory_locks=false":                                               "1",
 	} {
 		wantRows(t, openFence(t, dsn, showAll), "SELECT n FROM t", want)
 	}
 	wantRows(t, openFence(t, db.DSN()+"&TimeZone=Asia/Tokyo", showAll), "SELECT to_timestamp(0)", "1970-01-01T09:00:00+09:00")
+	wantUnopened(t, "postgres://reader@"+direct+"?sslcert=absent.pem", showAll, fault.Config, "unable to read CA file")
 	wantUnopened(t, db.DSN()+"&gssencmode=require", showAll, fault.Config, "use sslmode")
 	wantUnopened(t, "postgres://reader@"+direct+"?ssl=true", showAll, fault.Config, "does not offer TLS")
 }
