@@ -7,15 +7,25 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/paddock/paddock/internal/base/words"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/paddock/paddock/internal/egress"
 	"github.com/paddock/paddock/provider/internal/wire"
+)
+
+const longestLine = 32 << 20
+
+// Gateways pass on each provider's own reason for ending. One that is not known is a failure, since the start of a
+// query may well run.
+var (
+	declined  = words.Pattern(`(?i)refusal|filter|sensitive|guardrail|safety|recitation|prohibited|blocklist`)
+	truncated = words.Pattern(`(?i)length|max_?tokens|context_window|repetition`)
+	finished  = words.Pattern(`(?i)^($|stop|eos|end|tool|function_call|complete|finished|normal|null|none)`)
 )
 
 // turn gathers a reply from its chunks.
@@ -46,23 +56,30 @@ func (t *turn) read(body io.Reader) error {
 	if startsWithObject(buffered) {
 		return t.readObjects(json.NewDecoder(buffered))
 	}
-	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(buffered)})
-	for events.Next() {
-		data := bytes.TrimSpace(events.Event().Data)
-		if string(data) == "[DONE]" && t.hasChoice {
+	// A decoder that keeps to the standard would drop the field error, in which older llama-servers report a failure.
+	lines := bufio.NewScanner(buffered)
+	lines.Buffer(nil, longestLine)
+	var data string
+	for lines.Scan() {
+		switch field, value, _ := strings.Cut(lines.Text(), ":"); {
+		case field == "error":
+			return wire.ParseError(value)
+		case field == "data":
+			data += strings.TrimSpace(value)
+		case lines.Text() != "" || data == "":
+		case data == "[DONE]" && t.hasChoice:
 			return nil
-		}
-		if len(data) == 0 {
-			continue
-		}
-		if err := t.add(data); err != nil {
-			return err
+		default:
+			if err := t.add([]byte(data)); err != nil {
+				return err
+			}
+			data = ""
 		}
 	}
 	if t.reason != "" {
 		return nil
 	}
-	return cmp.Or(events.Err(), wire.ErrCut)
+	return cmp.Or(lines.Err(), wire.ErrCut)
 }
 
 func startsWithObject(body *bufio.Reader) bool {
@@ -99,6 +116,9 @@ func (t *turn) add(data []byte) error {
 		if failure.Type != gjson.Null {
 			return wire.ParseError(failure.Raw)
 		}
+	}
+	if chunk.Get("message").Type == gjson.String && !choice.Exists() { // an error with no wrapper
+		return wire.ParseError(chunk.Raw)
 	}
 	count := func(path string) int { return int(chunk.Get(path).Int()) }
 	if t.format == Ollama {
@@ -172,12 +192,12 @@ func (t *turn) reply(request *egress.Request) (*egress.Reply, error) {
 	if t.refused {
 		reply.Reason = "refusal"
 	}
-	switch reply.Reason {
-	case "refusal", "content_filter", "sensitive", "guardrail_intervened":
+	switch {
+	case declined().MatchString(reply.Reason):
 		reply.Stop = egress.Declined
-	case "length", "model_length", "max_tokens":
+	case truncated().MatchString(reply.Reason):
 		reply.Stop = egress.Truncated
-	case "error", "abort", "network_error", "insufficient_system_resource":
+	case !finished().MatchString(reply.Reason):
 		return nil, wire.BrokeOff(t.reason)
 	}
 	var calls []wire.Object

@@ -76,6 +76,13 @@ func TestErrorsNameTheCauseAndTheNextStep(t *testing.T) {
 	}{
 		{401, "Incorrect API key provided: sk-CANARY***", 1, "rejected the API key", "ai.api_key"},
 		{400, "API key not valid. Please pass a valid API key.", 1, "rejected the API key", "ai.api_key"},
+		{400, "Incorrect API key provided: xa***CANARY", 1, "rejected the API key", "ai.api_key"},
+		{403, "Your team doesn't have any credits yet.", 1, "out of credit", "billing"},
+		{403, "Key limit exceeded (total limit).", 1, "out of credit", "spending"},
+		{429, "Request too large for tiny on tokens per min (TPM): Limit 3, Requested 4.", 1, "in a minute", "ai.context_tokens"},
+		{400, "input length and `max_tokens` exceed context limit", 1, "context window", "ai.context_tokens"},
+		{400, "Input data may contain inappropriate content.", 1, "content filter", "reword"},
+		{404, "No endpoints found matching your data policy (Free model publication).", 1, "account's settings", "change them"},
 		{403, key + " may not", 1, "denied access", "ai.api_key"},
 		{404, "model 'tiny' not found", 1, `does not know the model "tiny"`, "ai.model"},
 		{404, "no route", 1, "nothing at that path", "ai.base_url"},
@@ -200,4 +207,16 @@ func TestStartReportsBadOptions(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestASpentDailyQuotaIsNotWaitedFor(t *testing.T) {
+	c, server := formatNamed("gemini").ask(t, func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error":{"code":429,"message":"You exceeded your current quota","details":[{"violations":`+
+			`[{"quotaId":"GenerateRequestsPerDayPerProjectPerModel"}]},{"retryDelay":"40s"}]}}`, http.StatusTooManyRequests)
+	})
+	_, err := c.Try(brisk(t))
+	providertest.WantError(t, err, fault.Model, "quota for the day")
+	if tries := len(server.received()); tries != 1 {
+		t.Errorf("%d tries", tries)
+	}
 }

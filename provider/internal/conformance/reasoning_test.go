@@ -96,7 +96,12 @@ func TestAnEmptyTurnIsNeverReplayed(t *testing.T) {
 
 func TestAFinishReasonThatIsAFailureIsNamed(t *testing.T) {
 	chat := func(choice object) string { return data(object{"choices": []object{choice}}) }
+	const done = "data: [DONE]\n\n"
+	half := chat(object{"delta": object{"content": "SELECT sum(v) FROM o"}})
 	for _, test := range []struct{ format, body, want string }{
+		{"openai-compatible", half + `error: {"code":500,"message":"no slot"}` + "\n\n" + done, "no slot"},
+		{"openai-compatible", half + "event: error\n" + data(object{"message": "upstream died"}) + done, "upstream died"},
+		{"openai-compatible", half + chat(object{"finish_reason": "some_new_mishap"}) + done, "some_new_mishap"},
 		{"openai-compatible", chat(object{"finish_reason": "insufficient_system_resource"}), "insufficient_system_resource"},
 		{"openai-compatible", chat(object{"finish_reason": "abort", "delta": object{"content": "SELECT sum(v) FROM o"}}), "abort"},
 		{"openai-compatible", chat(object{"finish_reason": "error", "error": object{"code": 402, "message": "no"}}), "out of credit"},
@@ -106,5 +111,19 @@ func TestAFinishReasonThatIsAFailureIsNamed(t *testing.T) {
 		c, _ := formatNamed(test.format).ask(t, stream(test.body))
 		_, err := c.Try(brisk(t))
 		providertest.WantError(t, err, fault.Model, test.want)
+	}
+}
+
+func TestAGatewayMayPassOnAnyProvidersReasonForEnding(t *testing.T) {
+	for reason, want := range map[string]any{
+		"eos_token": egress.Finished, "end_turn": egress.Finished, "STOP": egress.Finished,
+		"MAX_TOKENS": egress.Truncated, "model_context_window_exceeded": egress.Truncated,
+		"SAFETY": egress.Declined, "content_filter: PROHIBITED_CONTENT": egress.Declined,
+	} {
+		body := data(object{"choices": []object{{"finish_reason": reason, "delta": object{"content": "SELECT 1"}}}})
+		c, _ := formatNamed("openai-compatible").ask(t, stream(body))
+		if got := c.Reply(t).Stop; got != want {
+			t.Errorf("%s: got %v, want %v", reason, got, want)
+		}
 	}
 }

@@ -104,27 +104,35 @@ func (e *ServerError) busy() bool {
 func (e *ServerError) overflow() bool {
 	return e.Status == http.StatusRequestEntityTooLarge || e.says("context length", "context_length", "context size",
 		"context window", "prompt is too long", "prompt too long", "input is too long",
-		"exceeds the maximum number of tokens")
+		"exceeds the maximum number of tokens", "context limit", "maximum prompt length", "request too large")
 }
 
 func (e *ServerError) badKey() bool {
-	return e.Status == http.StatusUnauthorized || e.says("api key not valid", "api key expired")
+	return e.Status == http.StatusUnauthorized || e.says(
+		"api key not valid", "api key expired", "incorrect api key", "invalid api key")
 }
 
 // noCredit does not go by the word "billing", which Gemini also says of a limit by the minute.
 func (e *ServerError) noCredit() bool {
 	return e.Status == http.StatusPaymentRequired || e.says("insufficient_quota", "credit balance",
 		"insufficient credit", "insufficient balance", "credits are depleted", "billing_",
-		"budget_exceeded", "spending cap", "spending limit", "api usage limits")
+		"budget_exceeded", "spending cap", "spending limit", "api usage limits", "any credits",
+		"available credits", "key limit exceeded")
 }
 
 // forLong reports whether the server will refuse for longer than anyone would wait.
 func (e *ServerError) forLong() bool {
-	return e.RetryAfter > longestWait || e.RetryAfter == 0 && e.says("perday", "per day", "per-day")
+	return e.RetryAfter > longestWait || e.spentForToday()
+}
+
+// spentForToday goes by Gemini's name for the quota, since its retryDelay is under a minute even then.
+func (e *ServerError) spentForToday() bool {
+	return e.says("perday") || e.RetryAfter == 0 && e.says("per day", "per-day")
 }
 
 func (e *ServerError) filtered() bool {
-	return e.says("content_filter", "content_policy", "content management policy", "content filtering", "was flagged")
+	return e.says("content_filter", "content_policy", "content management policy", "content filtering", "was flagged",
+		"inappropriate content", "content exists risk")
 }
 
 // describe says what a server did, and what to do about it.
@@ -146,11 +154,18 @@ func (e Endpoint) describe(refusal *ServerError) string {
 		return because("stopped the request with its content filter", "reword the question, or check its settings")
 	case refusal.RetryAfter > longestWait:
 		return because("asks for a wait of "+refusal.RetryAfter.Round(time.Second).String(), "try again then")
+	case refusal.spentForToday():
+		return because("says that the quota for the day is spent", "try again tomorrow, or raise the account's limit")
+	case refusal.says("request too large") && refusal.says("per min"):
+		return because("takes fewer tokens in a minute than this one request has",
+			"lower ai.context_tokens, or raise the account's limit")
 	case status == http.StatusTooManyRequests:
 		return because("is limiting the rate of requests", "wait and try again, or raise the account's limit")
 	case refusal.overflow():
 		return because("says that the prompt does not fit the model's context window", cmp.Or(e.Advice.Overflow,
 			"lower ai.context_tokens or ai.max_rows, start a new conversation, or choose a model with a larger window"))
+	case refusal.says("data policy"):
+		return because("has no provider that the account's settings allow", "change them, or choose another model")
 	case status == http.StatusForbidden:
 		return because("denied access", fmt.Sprintf("check that ai.api_key may use the model %q", e.Model))
 	case status == http.StatusNotFound && refusal.says("model", "deployment"),
