@@ -20,6 +20,8 @@ const DefaultMaxToolCalls = 8
 // maxStalls is how many times a model may repeat itself, or reply with nothing usable, before it is given up on.
 const maxStalls = 2
 
+const askForOne = "Nothing was run. Reply with only the one whole query that answers the question, in a ```sql block."
+
 // Job is one question.
 type Job struct {
 	Model egress.Model
@@ -256,7 +258,8 @@ func (d *Draft) giveUp(last *egress.Reply) error {
 	case last.Stop == egress.Truncated:
 		return fault.New(fault.Model, "the model's replies kept running past its output limit; try a simpler question, or another model")
 	default:
-		return fault.New(fault.Model, "the model wrote no query and no answer; reword the question, or try a stronger model")
+		return fault.New(fault.Model,
+			"the model wrote no query and no answer that could be used; reword the question, or try a stronger model")
 	}
 }
 
@@ -283,6 +286,8 @@ func (d *Draft) react(ctx context.Context, reply *egress.Reply) (responses []egr
 		return d.prompt(d.call(ctx, *written.call)), false
 	case written.call != nil:
 		written.text = ""
+	case written.unclear && (!hasAnswered || written.sql != "" && isNewQuery):
+		return d.stall(egress.Say(askForOne)), false
 	case written.sql != "" && written.status == Answered && (!hasAnswered || isNewQuery):
 		d.writesSQL, d.mended = true, d.mended || d.doubted
 		return d.prompt(d.run(ctx, tools.Query, tools.Arguments{SQL: written.sql})), false

@@ -25,6 +25,8 @@ type prose struct {
 	sql  string
 	// closed means that sql came in a block that was ended, so it is whole even if the reply is not.
 	closed bool
+	// unclear means that the text has more SQL than sql holds, so which query was meant would be a guess.
+	unclear bool
 }
 
 // statement returns the query, in whichever way it was written.
@@ -36,11 +38,15 @@ func (p *prose) statement() string {
 	return arguments.SQL
 }
 
+const thoughts = `(?:think(?:ing)?|thought|reasoning)`
+
 var (
-	thinking = words.Pattern(`(?is)<think(?:ing)?>.*?(?:</think(?:ing)?>|$)|^.*?</think(?:ing)?>`)
+	// thinking also matches the tokens of a chat template that a server has left in.
+	thinking = words.Pattern(`(?is)[<\[]` + thoughts + `[>\]].*?(?:[<\[]/` + thoughts + `[>\]]|$)|^.*?[<\[]/` + thoughts +
+		`[>\]]|^.*<\|channel\|>final<\|message\|>|(?:<\|\w+\|>|</s>|<end_of_turn>)\s*$`)
 	// A block's parts are a language that is SQL, any other language, and the code.
-	codeBlock = words.Pattern("(?is)(?:```|~~~)(?:([a-z]*sql(?:ite)?|postgres|mariadb|trino)\\b|([a-z_]*)[ \t]*\r?\n)?" +
-		"(.*?)(?:```|~~~(?:\\s|$)|$)")
+	codeBlock = words.Pattern("(?is)(?:```+|~~~+)" + `(?:[\s{]*([a-z-]*sql(?:ite3?)?|postgres|mariadb|trino)\b` +
+		`(?:\}|[ \t]+\w+="[^\n]*)?|([a-z_]*)[ \t]*\r?\n)?` + "(.*?)(?:```+|~~~+(?:\\s|$)|$)")
 	xmlCall     = words.Pattern(`(?s)<function=(\w+)>(.*?)(?:</function>|$)`)
 	xmlArgument = words.Pattern(`(?s)<parameter=(\w+)>\s*(.*?)\s*</parameter>`)
 	label       = words.Pattern(`(?im)(?:^[ \t*#]*(cannot[_ ]answer|clarify|reading|chart)` +
@@ -51,11 +57,13 @@ func (d *Draft) readProse(ctx context.Context, text string) prose {
 	text = strings.TrimSpace(thinking().ReplaceAllString(text, ""))
 	p := prose{status: Answered, call: callIn(text)}
 	text = label().ReplaceAllStringFunc(text, p.takeLabel)
+	bare := codeBlock().ReplaceAllString(text, "\n$3\n;\n")
 	text = strings.TrimSpace(codeBlock().ReplaceAllStringFunc(text, p.takeCode))
 	alone := false
 	if p.sql == "" && p.call == nil {
 		p.sql, alone = d.unfencedSQL(ctx, text)
 	}
+	p.unclear = p.call == nil && p.status == Answered && d.hasMoreSQL(ctx, bare, p.sql)
 	if !alone {
 		p.text = withoutMarkdown(text)
 	}
@@ -82,7 +90,11 @@ func (p *prose) takeLabel(line string) string {
 func (p *prose) takeCode(block string) string {
 	parts := codeBlock().FindStringSubmatch(block)
 	code := strings.TrimSpace(parts[3])
-	if p.sql == "" && (parts[1] != "" || parts[2] == "" && statementStart().MatchString(code)) {
+	if strings.HasPrefix(code, ">") {
+		code = strings.TrimSpace(quotedLine().ReplaceAllString("\n"+code, "\n"))
+	}
+	if p.sql == "" && (parts[1] != "" || startsAsQuery().MatchString(code) ||
+		parts[2] == "" && statementStart().MatchString(code)) {
 		p.sql, p.closed = tools.PlainSQL(code), !strings.HasSuffix(block, parts[3])
 	}
 	return ""

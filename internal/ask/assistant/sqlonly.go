@@ -74,6 +74,8 @@ func (d *Draft) reactToSQL(ctx context.Context, reply *egress.Reply) (response e
 	switch {
 	case secondOpinion && (sql == "" || d.triedBefore(sql)):
 		return response, true
+	case written.unclear:
+		return egress.Say(askForOne), secondOpinion
 	case written.status == CannotAnswer && d.final.status == "":
 		// A small model declines whatever no column is named after.
 		d.final = written

@@ -1,7 +1,6 @@
 package assistant
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -28,38 +27,88 @@ const (
 var (
 	// A statement's start has three parts: what leads up to it on its line, a quote or tag, and its first word.
 	statementStart = words.Pattern(`(?is)((?:^|[\n:])[\s*>#+-]*?(?:\d+[.)]\s+)?|\s)` +
-		`("""\s*|["'“‘«` + "`" + `]|\*\*|<sql>\s*|<code>\s*)?` +
+		`("""\s*|` + "``?" + `|["'“‘«]|\*\*|<\w+>\s*|\[\w+\]\s*)?` +
 		`((?:/\*.*?\*/\s*|--[^\n]*\n\s*)*(?:` + queryStart + `|` + writeStart + `))`)
+	startsAsQuery = words.Pattern(`(?i)^` + queryStart)
+	looksLikeSQL  = words.Pattern(`(?s)SELECT\s.*\sFROM\s`)
+	// clause matches a line that could go on from a statement.
+	clause = words.Pattern("(?m)^[ \t*`]*" + `((?:WHERE|AND|OR|GROUP BY|HAVING|ORDER BY|LIMIT|(?:[A-Z]+ )*JOIN) .*?)` +
+		"[ \t\r*`;]*$")
 	boldKeyword = words.Pattern(`\*\*([A-Z][A-Z ]*[A-Z])\*\*`)
 	quotedLine  = words.Pattern(`\n>[ \t]?`)
 )
 
-var closers = map[string]string{"“": "”", "‘": "’", "«": "»", "<sql>": "</sql>", "<code>": "</code>"}
+// closerOf turns a quote or tag into the one that ends it.
+var closerOf = strings.NewReplacer("“", "”", "‘", "’", "«", "»", "<", "</", "[", "[/").Replace
+
+// opening is a place in a text where a statement may start.
+type opening struct {
+	// lead is what comes before it on its line, opener its quote or tag, and rest the text from its first word on.
+	lead, opener, rest string
+	isFirst            bool
+}
+
+func openings(text string) (found []opening) {
+	text = boldKeyword().ReplaceAllString(text, "$1")
+	for _, at := range statementStart().FindAllStringSubmatchIndex(text, mostReadings) {
+		o := opening{lead: text[at[2]:at[3]], rest: text[at[6]:], isFirst: at[0] == 0}
+		if at[4] >= 0 {
+			o.opener = strings.TrimSpace(text[at[4]:at[5]])
+		}
+		if strings.Contains(o.lead, ">") {
+			o.rest = quotedLine().ReplaceAllString(o.rest, "\n")
+		}
+		found = append(found, o)
+	}
+	return found
+}
+
+func (o opening) readings(dialect schema.Dialect) []string {
+	if readings := unquoted(o.opener, o.rest); len(readings) > 0 {
+		return readings
+	}
+	return cutBeforeProse(dialect, o.rest)
+}
 
 // unfencedSQL finds the first statement in a text. alone reports whether the text holds no words besides.
 func (d *Draft) unfencedSQL(ctx context.Context, text string) (sql string, alone bool) {
-	text = boldKeyword().ReplaceAllString(text, "$1")
-	for _, at := range statementStart().FindAllStringSubmatchIndex(text, mostReadings) {
-		lead, rest, opener := text[at[2]:at[3]], text[at[6]:], ""
-		if at[4] >= 0 {
-			opener = strings.ToLower(strings.TrimSpace(text[at[4]:at[5]]))
-		}
-		if strings.Contains(lead, ">") {
-			rest = quotedLine().ReplaceAllString(rest, "\n")
-		}
-		readings := unquoted(opener, rest)
-		if len(readings) == 0 {
-			readings = cutBeforeProse(d.job.Brief.Catalog.Dialect, rest)
-		}
-		sql, err := d.longestThatParses(ctx, readings)
+	for _, o := range openings(text) {
+		sql, err := d.longestThatParses(ctx, o.readings(d.job.Brief.Catalog.Dialect))
 		// In the middle of a sentence, or with a capital, "select" is English unless it compiles.
-		midSentence := at[0] > 0 && !strings.ContainsAny(lead, "\n:") && opener != "`"
-		mayBeEnglish := midSentence || strings.HasPrefix(rest, "Select ") && !strings.Contains(sql, ";")
+		midSentence := !o.isFirst && !strings.ContainsAny(o.lead, "\n:") && o.opener != "`"
+		mayBeEnglish := midSentence || strings.HasPrefix(o.rest, "Select ") && !strings.Contains(sql, ";")
 		if err == nil || !mayBeEnglish {
-			return sql, at[0] == 0 && len(rest)-len(sql) <= len(closers["<code>"])
+			return sql, o.isFirst && len(o.rest)-len(sql) <= len("</answer>")
 		}
 	}
 	return "", false
+}
+
+// hasMoreSQL reports whether a text has SQL that is no part of the statement found in it: another query that compiles,
+// as a draft and its correction are, or a clause that would go on from it.
+func (d *Draft) hasMoreSQL(ctx context.Context, text, sql string) bool {
+	if sql == "" {
+		return looksLikeSQL().MatchString(text)
+	}
+	squeezed := func(sql string) string {
+		return strings.ToLower(strings.Join(strings.Fields(normalized(tools.PlainSQL(sql))), ""))
+	}
+	isPart := func(other string) bool { return strings.Contains(squeezed(sql), squeezed(other)) }
+	var others [][]string
+	for _, o := range openings(text) {
+		if readings := o.readings(d.job.Brief.Catalog.Dialect); !slices.ContainsFunc(readings, isPart) {
+			others = append(others, readings)
+		}
+	}
+	for _, line := range clause().FindAllStringSubmatch(text, mostReadings) {
+		if !isPart(line[1]) {
+			others = append(others, []string{normalized(sql) + "\n" + line[1]})
+		}
+	}
+	return slices.ContainsFunc(others, func(readings []string) bool {
+		_, err := d.longestThatParses(ctx, readings)
+		return err == nil
+	})
 }
 
 // longestThatParses returns the first of the readings that has no syntax error, or else the first, with what compiling
@@ -90,12 +139,12 @@ func unquoted(opener, text string) (readings []string) {
 		return []string{decoded}
 	}
 	// The closing mark may also stand inside the SQL, or in prose after it.
-	pieces := strings.Split(text, cmp.Or(closers[opener], opener))
+	pieces := strings.Split(text, closerOf(opener))
 	for n := len(pieces) - 1; n > 0; n-- {
 		restOfLine, _, _ := strings.Cut(pieces[n], "\n")
 		endsLine := strings.Trim(restOfLine, " \r.;") == "" && restOfLine != pieces[n]
 		if n == len(pieces)-1 || endsLine || opener == "`" && n == 1 {
-			readings = append(readings, strings.Join(pieces[:n], cmp.Or(closers[opener], opener)))
+			readings = append(readings, strings.Join(pieces[:n], closerOf(opener)))
 		}
 	}
 	return readings

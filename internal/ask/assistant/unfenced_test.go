@@ -30,6 +30,14 @@ func TestAStatementIsReadWholeHoweverItIsWrapped(t *testing.T) {
 		`The query is: "SELECT count(*) FROM "pets" ` + onlyDogs + `".` + "\n\nIt counts \"dogs\".",
 		"Run `" + dogs + "` on `pets`.", "<sql>" + dogs + "</sql>", "**SQL:** " + dogs, "1. " + dogs, "- " + dogs,
 		"> " + counting + "\n>\n> " + onlyDogs, "~~~sql\n" + counting + "\n\n" + onlyDogs + "\n~~~",
+		"````sql\n" + dogs + "\n````", "``` sql\n" + dogs + "\n```", "```sqlite3\n" + dogs + "\n```", "``" + dogs + "``",
+		"```sql title=\"q.sql\"\n" + dogs + "\n```", "```{sql}\n" + dogs + "\n```", "```vbnet\n" + dogs + "\n```",
+		"<answer>\n" + dogs + "\n</answer>", "[SQL]" + dogs + "[/SQL]", dogs + "<|im_end|>",
+		"```sql\n" + dogs + "\u202fAND 1 &lt; 2\n```", "> ```sql\n> " + counting + "\n> " + onlyDogs + "\n> ```",
+		"[THINK]" + counting + "[/THINK]" + dogs, "<reasoning>" + counting + "</reasoning>" + dogs,
+		"<|channel|>analysis<|message|>Try: " + counting + "<|end|><|channel|>final<|message|>" + dogs,
+		"```sql\n" + dogs + ";\n```\n- `" + counting + "` counts.\n\n" + onlyDogs + "\nWHERE keeps the dogs.",
+		"```sql\nWITH d AS (\nSELECT * FROM pets\n" + onlyDogs + "\n)\nSELECT count(*) FROM d\n```\nSelect more to see more.",
 		"**SELECT** count(\\*) AS n\\_dogs **FROM** pets **WHERE**\u00a0kind = ‘dog’",
 		"```sql\nSELECT count(\\*) FROM pets " + onlyDogs + " AND name NOT LIKE 'pet\\_%' ESCAPE '\\'\n```",
 	} {
@@ -51,6 +59,23 @@ func TestAStatementWithABrokenEndIsNotRunWithoutIt(t *testing.T) {
 		f := start(t, app.Options{TextOnly: true}, Say(counting+end), Say(dogs))
 		if answer := f.ask("How many dogs?"); answer.Text != "The result is 165." {
 			t.Errorf("%q gave %q by %q", end, answer.Text, answer.SQL)
+		}
+	}
+}
+
+func TestAReplyWithMoreSQLThanOneQueryIsAskedForAgain(t *testing.T) {
+	block := func(sql string) string { return "```sql\n" + sql + "\n```\n" }
+	for _, text := range []string{
+		"First try:\n" + block(counting) + "No, that is every pet. Corrected:\n" + block(dogs),
+		block(counting) + block(onlyDogs), block(counting) + onlyDogs, "**" + counting + "**\n**" + onlyDogs + "**",
+		counting + "\n\nThen filter:\n\n" + onlyDogs, "Not `" + counting + "`, but `" + dogs + "`.",
+		block("CREATE TABLE pets (kind text)") + block(dogs), `query(sql="` + dogs + `")`, "_" + dogs + "_",
+	} {
+		for _, options := range []app.Options{withRows, {TextOnly: true, SendRows: egress.Sealed}} {
+			f := start(t, options, Say(text), Say(dogs), Say(""))
+			if answer := f.ask("How many dogs?"); answer.SQL != dogs {
+				t.Errorf("%q gave %q by %q", text, answer.Text, answer.SQL)
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"html"
 	"strings"
 	"unicode/utf8"
 
@@ -10,11 +11,12 @@ import (
 var (
 	codeFence = words.Pattern("(?is)^(?:```|~~~)(?:[a-z]*sql(?:ite)?\\b|(?:postgres|mariadb|trino)\\b)?(.*?)(?:```|~~~)?$")
 	// markup matches what Markdown or a word processor does to SQL, and before that the quoted text that is to be kept.
-	markup = words.Pattern(`'(?:[^']|'')*'|"[^"]*"|` + "`[^`]*`" + `|‘[^’]*’|“[^”]*”|\\[_*]|\x{a0}`)
+	markup = words.Pattern(`'(?:[^']|'')*'|"[^"]*"|` + "`[^`]*`" +
+		`|‘[^’]*’|“[^”]*”|\\[_*]|&[lg]t;|[\x{a0}\x{200b}\x{202f}]`)
 )
 
 // PlainSQL undoes a model's habits of Markdown: a fence or quotes around a statement, escaped underscores and stars,
-// and curly quotes. It changes nothing inside straight quotes.
+// HTML's escapes, odd spaces and curly quotes. It changes nothing inside straight quotes.
 func PlainSQL(sql string) string {
 	sql = strings.TrimSpace(codeFence().ReplaceAllString(strings.TrimSpace(sql), "$1"))
 	// No statement starts with a quote.
@@ -29,7 +31,9 @@ func PlainSQL(sql string) string {
 			return `"` + found[size:len(found)-size] + `"`
 		case '\\':
 			return found[size:]
-		case '\u00a0':
+		case '&':
+			return html.UnescapeString(found)
+		case '\u00a0', '\u200b', '\u202f':
 			return " "
 		default:
 			return found
