@@ -70,8 +70,8 @@ func TypeColumn(table *schema.Table, column string) string {
 	return ""
 }
 
-// tableCalled returns the table that a child means by these stems: the one that has no others, or else the only one that
-// has them after the prefix of a framework, or of the child's own name.
+// tableCalled returns the table that a child means by these stems: the one that has no others, or else the only one
+// that has them after the prefix of a framework, or of the child's own name.
 func (n *Names) tableCalled(stems string, child *schema.Table) *schema.Table {
 	var prefixed, siblings []*schema.Table
 	for _, table := range n.tables[stems] {
@@ -86,6 +86,11 @@ func (n *Names) tableCalled(stems string, child *schema.Table) *schema.Table {
 		case strings.HasPrefix(strings.Join(words.Nouns(child.Name), " "), prefix) && table.Schema == child.Schema:
 			siblings = append(siblings, table)
 		}
+	}
+	// Another database of the server may be a copy of this one.
+	isAbroad := func(table *schema.Table) bool { return table.Elsewhere && table.Schema != child.Schema }
+	if len(prefixed) > 1 {
+		prefixed = slices.DeleteFunc(prefixed, isAbroad)
 	}
 	if len(prefixed) == 0 {
 		prefixed = siblings

@@ -17,8 +17,9 @@ const (
 		`hashed|write|cert|certificate) ?key`
 	// others count only as whole words.
 	others = `jwt|[th]?otp|cvv2?|cvc|bearer|mnemonic|dsn|connection ?string|security ?(?:stamp|answer)|` +
-		`code ?verifier|(?:pass|pw|pin|key|remember|reset|activation|confirmation|recovery) ?(?:hash|digest)|(?:mfa|` +
-		`2fa) ?seed|(?:pin|pass|recovery|backup|verification|verify|activation|reset|auth|authorization|access|` +
+		`code ?verifier|(?:pass|pw|pin|key|remember|reset|activation|confirmation|verification|recovery) ?` +
+		`(?:hash|digest)|(?:mfa|2fa) ?seed|` +
+		`(?:pin|pass|recovery|backup|verification|verify|activation|reset|auth|authorization|access|` +
 		`email ?change|invite|invitation|join|login|security|mfa|2fa|factor|one ?time) ?code|` +
 		`share ?(?:key|code)|(?:magic|invite|invitation|join|reset|(?:pre)?signed|webhook) ?(?:link|url)`
 )
@@ -34,7 +35,8 @@ var (
 	aboutCredential = words.Pattern(` (?:at|on|date|time|timestamp|count|ids?|type|kind|status|enabled|required|` +
 		`expiry|expires|expires in|expiration|expired|ttl|timeout|lifetime|changed|sent|used|usage|limit|length|name|` +
 		`symbol|price|cost|balance|amount|address|policy|strength|version|method|algorithm|attempts|endpoint|` +
-		`scopes?|protected|iter|iterations|santa)$|^(?:is|has|must|allow|require|requires|use|enable|num|max|total) |^(?:\w+ )*token ur[il]$`)
+		`scopes?|protected|iter|iterations|santa)$|` +
+		`^(?:is|has|must|allow|require|requires|use|enable|num|max|total) |^(?:\w+ )*token ur[il]$`)
 
 	passwordColumn = words.Pattern(`(?i)(?:^|[^a-z])` + passwordName + `\W*$`)
 

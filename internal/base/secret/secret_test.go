@@ -60,13 +60,14 @@ func TestNamesOfCredentials(t *testing.T) {
 			sessions.payload oauth_access_tokens.id Verification.value organizationinvitation.guid api_keys.digest
 			licenses.key certificates.key live_streams.key account_join_codes.code share_key users.confirmation_code
 			invite_link slack_webhook_url webhooks.url tools.custom_headers payment_gateways.config env_vars.value
+			verification_digest
 			oauth_config_cipher team_invitations.uuid invites.uuid webhooks.headers http_requests.headers`,
 		false: `id key passenger pass_rate secretary password_changed_at token_count input_tokens has_password is_secret
 			api_key_id sort_key salt_grams token_url boarding_pass postal_code customer_key public_key commit_hash email_digest
 			settings.key commits.hash countries.code sessions.id sessions.title api_keys.name monkeys.code turkeys.value
 			securities.code licenses.code projects.key password_timeout pages.url reports.column_headers widgets.config
 			variables.value teams.uuid confirmation_code bookings.confirmation_code tls_cipher ssl_cipher reports.headers
-			invitees.uuid`,
+			invitees.uuid password_protected password_iterations`,
 	} {
 		for name := range strings.FieldsSeq(names) {
 			got := NamedLikeCredential(name)

@@ -100,9 +100,9 @@ func onlyIdentifies(t *schema.Table, column *schema.Column) bool {
 	name := words.Split(column.Name)
 	if slices.Equal(name, []string{"id"}) {
 		// A session's own id is what lets its holder in.
-		return column.Type == "uuid" || !secret.NamedLikeCredentialIn(t.Name, "key")
+		return strings.EqualFold(column.Type, "uuid") || !secret.NamedLikeCredentialIn(t.Name, "key")
 	}
-	isID := column.Type == "uuid" || len(name) > 0 && name[len(name)-1] == "id"
+	isID := strings.EqualFold(column.Type, "uuid") || len(name) > 0 && name[len(name)-1] == "id"
 	return isID && draft.ReasonByName(t, column) == ""
 }
 

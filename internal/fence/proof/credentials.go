@@ -18,7 +18,7 @@ func (c *checker) profile(t *schema.Table) *draft.Profile {
 
 // credentials faults each visible column that holds them, going by its name and by all of its values.
 func (c *checker) credentials(context.Context) {
-	judge := draft.NewJudge(c.plan, c.profile)
+	judge := draft.NewJudge(c.plan, c.Policy, c.profile)
 	for _, exposure := range c.plan.Tables {
 		t := exposure.Source
 		for _, name := range exposure.Visible.ColumnNames() {

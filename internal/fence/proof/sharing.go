@@ -21,7 +21,7 @@ type sharing struct {
 // shared reports the tables that every viewer sees alike, though they seem to hold tenants' rows. It judges as init
 // does.
 func (c *checker) shared(ctx context.Context) {
-	s := &sharing{c, c.exposures(), draft.NewJudge(c.plan, c.profile)}
+	s := &sharing{c, c.exposures(), draft.NewJudge(c.plan, c.Policy, c.profile)}
 	for _, exposure := range c.plan.Tables {
 		t, filter := exposure.Source, exposure.Filter
 		switch {
@@ -109,6 +109,9 @@ func (s *sharing) readsTenantsRows(view *schema.Table) bool {
 // marksRecord matches the name and type of a column that says when something happened, or to what.
 var marksRecord = words.Pattern(`(?i)\w (?:id|uuid):|:.*(?:date|time)`)
 
+// recordsActivity matches the name of a table that fills up with what tenants do.
+var recordsActivity = words.Pattern(`\b(?:cache|queue|log|counter|ttl)s?\b`)
+
 // isCatalogue reports whether nothing shows a table's rows to be divided among the tenants. One that none of their rows
 // refers to is taken for theirs if it holds records of events.
 func (s *sharing) isCatalogue(ctx context.Context, parent *schema.Table) bool {
@@ -130,7 +133,8 @@ func (s *sharing) isCatalogue(ctx context.Context, parent *schema.Table) bool {
 		}
 		isUsed = true
 	}
-	return isUsed || !slices.ContainsFunc(parent.Columns, func(c schema.Column) bool {
+	hasRecords := slices.ContainsFunc(parent.Columns, func(c schema.Column) bool {
 		return !slices.Contains(parent.PrimaryKey, c.Name) && marksRecord().MatchString(words.Spaced(c.Name)+":"+c.Type)
 	})
+	return isUsed || !hasRecords && !recordsActivity().MatchString(words.Spaced(parent.Name))
 }

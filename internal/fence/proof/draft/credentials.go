@@ -50,23 +50,29 @@ func (p *Profile) credentialIn(text string) string {
 // These names are credentials' more often than not, but too ordinary for the fence to hide them unasked.
 var (
 	// doubtfulName matches the key of a party or a service, what is kept for a second factor, and a link's secret part.
-	doubtfulName = words.Pattern(`(?:^| )(?:(?:merchant|user|client|storage account|admin|server|service|device|developer|` +
-		`application|integration|routing|subscription|deploy|ingest(?:ion)?|invite|push|sdk|enc|` +
+	doubtfulName = words.Pattern(`(?:^| )(?:(?:merchant|user|client|storage account|admin|server|service|device|` +
+		`developer|application|integration|routing|subscription|deploy|ingest(?:ion)?|invite|push|sdk|enc|` +
 		`stripe|paypal|aws|azure|sendgrid|mailgun|mailchimp|postmark|twilio|algolia|open ?ai|anthropic) key|[as]key|` +
-		`auth|(?:signature|seed|secret|recovery) phrase|(?:mfa|2fa|two ?factor|totp) (?:\w+ )*(?:code|key|data|recover|` +
+		`auth|jti|webhook|(?:login|consent) challenge|(?:code|token) hmac|` +
+		`(?:view|link|guest|unsubscribe|override) (?:key|code)|` +
+		`(?:signature|seed|secret|recovery) phrase|(?:mfa|2fa|two ?factor|totp) (?:\w+ )*(?:code|key|data|recover|` +
 		`recovery|remember)s?|(?:share|sharing|public|guest|unsubscribe|access) (?:uuid|hash)|share (?:id|slug))$`)
 	// doubtfulPlace matches a table's and a column's name, where the column has credentials among other things.
 	doubtfulPlace = words.Pattern(`: (?:(?:preview |build )?env(?: vars?| variables| file)?|environment variables|` +
 		`(?:\w+ )?build args|encrypted|\w+ conf|(?:\w+ )?(?:web ?)?push subscription|` +
 		`auth(?:entication)? (?:\w+ )?(?:params|data|response))$|` +
-		`(?:^| )(?:provider|channel|connection|destination|smtp|ldap|o?auth)s?:? config(?:uration)?$|` +
+		`(?:^| )(?:provider|channel|connection|destination|transport|smtp|sms|ldap|o?auth)s?:? config(?:uration)?$|` +
+		`providers?: settings$|(?:slack|discord): url$|(?:user|account|admin)s?: (?:\w+ )?session id$|` +
 		`(?:check|otel|otlp|proxy|api|source|destination|delivery|deliveries)s?:? headers$|` +
 		`(?:^| )(?:shares?|shared \w+|(?:share|sharing|public) links?): (?:uuid|slug|hash|code)$|` +
 		`(?:^| )(?:mfa|2fa|two ?factor|totp)s?: data$`)
 	// plainWord is what such a name holds when it is no credential: "production", "LDAP", a number or an empty list.
 	plainWord  = words.Pattern(`^(?:[a-z][a-z_-]{0,19}\d?|[A-Z][A-Za-z]{0,10}|[\d.]+|\W*)$`)
 	opaqueType = words.Pattern(`(?i)uuid|bytea|blob|binary`)
-	keyFile    = atTheEnd(`cert|certificate|key|keystore|pem|p12|pfx`)
+	grantTable = anywhere(`token|reset|invite|invitation|verification|confirmation|magic link|` +
+		`(?:factor|mfa|login|auth) challenge`)
+	expiry  = words.Pattern(`expir`)
+	keyFile = atTheEnd(`cert|certificate|key|keystore|pem|p12|pfx`)
 )
 
 // isDoubtful reports whether a column counts as a credential unless its values show that it is none.
@@ -76,10 +82,13 @@ func isDoubtful(table *schema.Table, column *schema.Column) bool {
 	isLocked := keyFile().MatchString(name) && slices.ContainsFunc(table.ColumnNames(), func(other string) bool {
 		return strings.HasPrefix(spaced(other), name+" pass")
 	})
+	// What lets someone in until it expires must have a secret. If no other column is that, the id is.
+	isGrant := name == "id" && grantTable().MatchString(spaced(table.Name)) && !hasCredential(table) &&
+		hasColumn(table, expiry) && !hasColumn(table, doubtfulName)
 	isLogin := name == "session id" && strings.HasSuffix(spaced(table.Name), "sessions") && tableReason(table) != ""
 	isNamed := doubtfulName().MatchString(name) || doubtfulPlace().MatchString(spaced(table.Name)+": "+name)
 	fits := mayHoldText().MatchString(column.Type) || opaqueType().MatchString(column.Type)
-	return fits && (isNamed || isLocked || isLogin)
+	return fits && (isNamed || isLocked || isGrant || isLogin)
 }
 
 var (

@@ -86,7 +86,7 @@ func Propose(ctx context.Context, request Request) (*Proposal, error) {
 		return nil, fault.New(fault.Config, "the database has no tables that this login can read; "+
 			"check the DSN, and the login's grants")
 	}
-	d.graph, d.profiles = newGraph(d.catalog), map[*schema.Table]*Profile{}
+	d.profiles = map[*schema.Table]*Profile{}
 	if d.document, err = parseDocument(request.Content); err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (d *drafter) verify(ctx context.Context) error {
 	}
 	d.Metrics = metricsComment(d.catalog.Dialect, plan)
 	if len(plan.Attributes) == 0 {
-		d.LikelyTenant, d.TenantTables = likelyTenant(d.catalog)
+		d.LikelyTenant, d.TenantTables = likelyTenant(d.graph.catalog)
 	}
 	d.Viewer, d.NeedsRules = SomeViewer(ctx, d.survey, plan), d.survey.NeedsRules()
 	for _, attribute := range plan.Attributes {
@@ -172,7 +172,7 @@ func (d *drafter) profile(ctx context.Context, t *schema.Table) *Profile {
 // tenantColumn fails unless some table has the column that was asked for.
 func (d *drafter) tenantColumn() error {
 	var names []string
-	for _, t := range d.catalog.Tables {
+	for _, t := range d.graph.catalog.Tables {
 		names = append(names, t.ColumnNames()...)
 	}
 	if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, d.Tenant) }) {

@@ -49,6 +49,7 @@ func (d *drafter) newEdit() (*edit, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.graph = newGraph(d.catalog, policy)
 	e := &edit{
 		drafter: d, node: d.document.root.Content[0], policy: policy,
 		written: map[*schema.Table]string{}, distrustsColumns: map[*schema.Table]bool{},

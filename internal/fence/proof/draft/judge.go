@@ -19,8 +19,8 @@ type Judge struct {
 }
 
 // NewJudge takes what each table of a plan was seen to hold.
-func NewJudge(plan *fence.Plan, profile func(*schema.Table) *Profile) *Judge {
-	j := &Judge{graph: newGraph(plan.Source), profile: profile, tenancy: TenantColumns(plan)}
+func NewJudge(plan *fence.Plan, policy fence.Policy, profile func(*schema.Table) *Profile) *Judge {
+	j := &Judge{graph: newGraph(plan.Source, policy), profile: profile, tenancy: TenantColumns(plan)}
 	j.common = j.lists(func(table *schema.Table) bool { return profile(table).private() == "" })
 	return j
 }

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -46,7 +47,10 @@ func (g *graph) joins(table *schema.Table, column string) bool {
 	stems := func(name string) string { return strings.Join(words.Stems(name), " ") }
 	thing, isKey := strings.CutSuffix(stems(column), " key")
 	isGuessed := slices.ContainsFunc(g.from[table], func(k key) bool { return k.columns[0] == column })
-	return refers(table, column) || isGuessed || isKey && slices.ContainsFunc(g.catalog.Tables, func(t *schema.Table) bool {
+	if refers(table, column) || isGuessed {
+		return true
+	}
+	return isKey && slices.ContainsFunc(g.catalog.Tables, func(t *schema.Table) bool {
 		return slices.Index(t.ColumnNames(), column) == 0 && strings.HasSuffix(stems(t.Name), thing)
 	})
 }
@@ -72,7 +76,32 @@ type graph struct {
 	numbered map[*schema.Table]bool
 }
 
-func newGraph(catalog *schema.Catalog) *graph {
+// inUse leaves out the server's other databases, unless a key or the policy leads there. A staging copy's memberships
+// must not decide whose a row is.
+func inUse(catalog *schema.Catalog, policy fence.Policy) *schema.Catalog {
+	names := slices.Collect(maps.Keys(policy.Tables))
+	for _, table := range catalog.Tables {
+		for _, k := range table.ForeignKeys {
+			if !table.Elsewhere && strings.Contains(k.RefTable, ".") {
+				names = append(names, k.RefTable)
+			}
+		}
+	}
+	used := map[string]bool{}
+	for _, name := range names {
+		if table := catalog.Find(name); table != nil {
+			used[table.Schema] = true
+		}
+	}
+	near := *catalog
+	near.Tables = slices.DeleteFunc(slices.Clone(catalog.Tables), func(t *schema.Table) bool {
+		return t.Elsewhere && !used[t.Schema]
+	})
+	return &near
+}
+
+func newGraph(catalog *schema.Catalog, policy fence.Policy) *graph {
+	catalog = inUse(catalog, policy)
 	g := &graph{
 		catalog: catalog, tables: slices.DeleteFunc(slices.Clone(catalog.Tables), fence.IsDerived),
 		from: map[*schema.Table][]key{}, to: map[*schema.Table][]key{},

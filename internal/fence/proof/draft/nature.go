@@ -26,7 +26,7 @@ var (
 	describes = atTheEnd(`description|desc|value`)
 
 	listName = words.Pattern(`^(?:lookup|lu|ref) |(?:^| )(?:` +
-		`country|countries|county|counties|city|cities|territory|territories|states|^state|province|region|continent|nation|` +
+		`country|countries|county|counties|city|cities|territory|territories|state|province|region|continent|nation|` +
 		`nationality|nationalities|currency|currencies|language|locale|time ?zone|airport|carrier|holiday|weekday|` +
 		`category|categories|industry|industries|sector|genre|skill|type|kind|status|stage|reason|method|format|` +
 		`priority|priorities|severity|severities|frequency|frequencies|level|grade|tier|plan|feature|role|permission|` +
@@ -34,19 +34,16 @@ var (
 		`(?:country|currency|postal|zip|status) code)(?:e?s)?$`)
 
 	// bookkeeping matches the tables in which a framework notes how far it has migrated the schema.
-	bookkeeping = words.Pattern(`^(?:(?:schema|data|django|prisma|drizzle|knex|typeorm|kysely|gorp|seaql|sqlx) )?` +
-		`migrations?(?: lock| versions)?$|^(?:ar internal metadata|sequelize meta|flyway schema history|alembic version|` +
-		`goose db version|databasechangelog(?:lock)?|ef migrations history|doctrine migration versions)$`)
+	bookkeeping = words.Pattern(`^(?:(?:schema|data|django|prisma|drizzle|knex|doctrine|kysely|gorp|sqlx) )?` +
+		`migrations?(?: lock| versions)?$|^(?:ar internal metadata|sequelize meta|flyway schema history|` +
+		`alembic version|goose db version|databasechangelog(?:lock)?|ef migrations history)$`)
 
 	anyRecord = words.Pattern(`^(?:object|record|entity|model|resource|row|target|subject) (?:id|pk)$`)
 )
 
 // isPerson reports whether each row of a table is a person.
 func isPerson(table *schema.Table) bool {
-	return personTable().MatchString(spaced(table.Name)) ||
-		slices.ContainsFunc(table.Columns, func(c schema.Column) bool {
-			return personName().MatchString(spaced(c.Name))
-		})
+	return personTable().MatchString(spaced(table.Name)) || hasColumn(table, personName)
 }
 
 // polymorphic returns the column by which a table's rows refer to rows of any table, or "".
@@ -125,13 +122,26 @@ func numberedCopies(tables []*schema.Table) map[*schema.Table]bool {
 	return copies
 }
 
+var strayID, servicesID = words.Pattern(`\w id$`), anywhere(`parent|external|iso|stripe|paddle|geoname`)
+
+// isAboutSomething reports whether a table that nothing refers to records the state of things, as sync_state
+// does, or download_statuses with a download_id that leads nowhere.
+func (g *graph) isAboutSomething(table *schema.Table) bool {
+	hasStrayID := slices.ContainsFunc(table.ColumnNames(), func(name string) bool {
+		isOwn := name == table.Columns[0].Name
+		isID := strayID().MatchString(spaced(name)) && !servicesID().MatchString(spaced(name))
+		return isID && !isOwn && !g.joins(table, name)
+	})
+	return len(g.to[table]) == 0 && (hasStrayID || strings.HasSuffix(spaced(table.Name), " state"))
+}
+
 // lists returns the tables that are plainly look-up lists: those named so that hold nothing private and refer only to
 // other lists, and those that only pair lists.
 func (g *graph) lists(fits func(*schema.Table) bool) map[*schema.Table]bool {
 	lists := map[*schema.Table]bool{}
 	for _, table := range g.tables {
 		isNamedSo := g.onlyPairs(table) || listName().MatchString(spaced(table.Name))
-		if isNamedSo && !hasCredential(table) && !g.numbered[table] && fits(table) {
+		if isNamedSo && !hasCredential(table) && !g.numbered[table] && !g.isAboutSomething(table) && fits(table) {
 			lists[table] = true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock/paddock/engine/mysql"
 	"github.com/paddock/paddock/engine/postgres"
+	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/fence/proof/draft"
 	"github.com/paddock/paddock/internal/testing/mytest"
@@ -295,7 +296,9 @@ func TestRowsAboutRowsOfAnyTableGoByTheirType(t *testing.T) {
 			d := draw(t, draft.Request{Source: source(t, script), Tenant: "org_id"})
 			d.expectHidden("trail versions")
 			d.expectNoFault("OTHER")
-			d.expect(map[string]string{"SELECT tag_id FROM taggings": "1 2 3", "SELECT name FROM tags": "car order user"})
+			d.expect(map[string]string{
+				"SELECT tag_id FROM taggings": "1 2 3", "SELECT name FROM tags": "car order user",
+			})
 			d.unfiltered("taggings").expectFault("drift taggings")
 			d.unfiltered("tags").expectFault("sharing tags")
 		})
@@ -330,11 +333,32 @@ func TestTablesThatNoKeyLeadsFrom(t *testing.T) {
 		CREATE TABLE wp_blogmeta (blog_id integer);
 		CREATE TABLE wp_categories (name text); CREATE TABLE wp_2_categories (name text);
 		CREATE TABLE sync_state (name text); CREATE TABLE us_states (name text);
+		CREATE TABLE cache_locks (name text);
+		CREATE TABLE export_statuses (id integer, export_id text); CREATE TABLE plans (plan_id integer, stripe_id text);
 		CREATE TABLE django_migrations (name text, applied datetime)`)})
-	d.expectHidden("wp_categories wp_2_categories sync_state django_migrations")
+	d.expectHidden("wp_categories wp_2_categories sync_state cache_locks export_statuses django_migrations")
+	d.unfiltered("cache_locks").expectFault("sharing cache_locks")
+	d.unfiltered("export_statuses").expectFault("sharing export_statuses")
 	d.unfiltered("wp_categories").expectFault("sharing wp_categories")
 	d.unfiltered("django_migrations").expectNoFault()
 	if slices.ContainsFunc(d.Decisions, func(d draft.Decision) bool { return d.Name == "django_migrations" }) {
 		t.Error("a person was asked about a framework's bookkeeping")
+	}
+}
+
+func TestAnotherDatabaseOfTheServerDecidesNothing(t *testing.T) {
+	server := mytest.Start(t, mytest.MariaDB)
+	server.Database(t, `CREATE TABLE firms (id integer PRIMARY KEY);
+		CREATE TABLE desks (firm_id integer); CREATE TABLE rooms (firm_id integer); CREATE TABLE vans (firm_id integer);
+		CREATE TABLE app_bills (id integer PRIMARY KEY)`)
+	db := server.Database(t, `CREATE TABLE firms (id integer PRIMARY KEY); CREATE TABLE sales (firm_id integer);
+		CREATE TABLE app_bills (id integer PRIMARY KEY, firm_id integer); CREATE TABLE fees (bill_id integer);
+		INSERT INTO firms VALUES (1), (2); INSERT INTO sales VALUES (1), (2)`)
+	source := mysql.New("mysql://root@"+server.Addr+"/"+db.Name, mysql.Options{})
+	d := draw(t, draft.Request{Source: source, Tenant: "firm_id"})
+	d.expect(map[string]string{"SELECT id FROM firms": "1", "SELECT firm_id FROM sales": "1"})
+	_, err := d.unfiltered("fees").open().Query(t.Context(), viewer("1"), "SELECT * FROM fees", fence.Limits{})
+	if !fault.Is(err, fault.Refused) {
+		t.Errorf("a child with no filter gave %v", err)
 	}
 }

@@ -115,6 +115,10 @@ func tableReason(table *schema.Table) string {
 	return ""
 }
 
+func hasColumn(table *schema.Table, named func() *regexp.Regexp) bool {
+	return slices.ContainsFunc(table.Columns, func(c schema.Column) bool { return named().MatchString(spaced(c.Name)) })
+}
+
 func hasCredential(table *schema.Table) bool {
 	return slices.ContainsFunc(table.Columns, func(c schema.Column) bool { return fence.HoldsCredential(table, &c) })
 }

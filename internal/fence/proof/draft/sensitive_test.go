@@ -67,19 +67,26 @@ func TestCredentialsAreHiddenAndWhatIsHarmlessIsNot(t *testing.T) {
 
 func TestACredentialWithAPlainValueIsFound(t *testing.T) {
 	d := draw(t, draft.Request{Source: inSQLite(t, `
-		CREATE TABLE apps (id integer PRIMARY KEY, env text, merchant_key text, signer_cert text, signer_cert_password text,
-			redis_conf text, public_uuid uuid, otel_headers text, secret_phrase blob, mfa_last_code text, gift_certificate text);
+		CREATE TABLE apps (id integer PRIMARY KEY, env text, merchant_key text, signer_cert text,
+			signer_cert_password text, redis_conf text, public_uuid uuid, otel_headers text, secret_phrase blob,
+			mfa_last_code text, gift_certificate text);
 		CREATE TABLE dns_providers (name text, config text);
 		CREATE TABLE shared_links (name text, slug text);
 		CREATE TABLE deploys (env text, auth text, share_id integer, user_key integer, password_protected integer);
+		CREATE TABLE invites (id text, expires_at datetime);
+		CREATE TABLE user_invites (id text, token text, expires date);
+		CREATE TABLE users (name text, session_id text); CREATE TABLE visits (session_id text);
+		INSERT INTO invites VALUES ('MARK_12', NULL); INSERT INTO user_invites VALUES ('INV_13', 'MARK_14', NULL);
+		INSERT INTO users VALUES ('Ann', 'MARK_15'); INSERT INTO visits VALUES ('VISIT_16');
 		CREATE TABLE emails (address text, needs_address tinyint(1));
-		INSERT INTO apps VALUES (1, 'MARK_1', 'MARK_2', 'MARK_3', 'MARK_4', 'MARK_5', '0b6f1c52-7e0d-4a3b-9d11-52c8e07a6f34',
-			'MARK_6', CAST('MARK_7' AS blob), 'MARK_8', 'GIFT_9');
+		INSERT INTO apps VALUES (1, 'MARK_1', 'MARK_2', 'MARK_3', 'MARK_4', 'MARK_5',
+			'0b6f1c52-7e0d-4a3b-9d11-52c8e07a6f34', 'MARK_6', CAST('MARK_7' AS blob), 'MARK_8', 'GIFT_9');
 		INSERT INTO dns_providers VALUES ('main', 'MARK_10');
 		INSERT INTO shared_links VALUES ('board', 'MARK_11');
 		INSERT INTO deploys VALUES ('production', 'LDAP', 7, 8, 0)`)})
 	const found = `apps.env apps.merchant_key apps.signer_cert apps.signer_cert_password apps.redis_conf apps.public_uuid
-		apps.otel_headers apps.secret_phrase apps.mfa_last_code dns_providers.config shared_links.slug`
+		apps.otel_headers apps.secret_phrase apps.mfa_last_code dns_providers.config shared_links.slug
+		invites.id user_invites.token users.session_id`
 	d.expectHidden(found)
 	d.expectNoFault()
 	for place := range strings.FieldsSeq(found) {

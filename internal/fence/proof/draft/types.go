@@ -23,8 +23,7 @@ func (r *router) followTypes() {
 	for _, table := range r.tables {
 		id := polymorphic(table)
 		typeColumn := fence.TypeColumn(table, id)
-		quotes := func(c schema.Column) bool { return logColumn().MatchString(spaced(c.Name)) }
-		isLog := logName().MatchString(spaced(table.Name)) || slices.ContainsFunc(table.Columns, quotes)
+		isLog := logName().MatchString(spaced(table.Name)) || hasColumn(table, logColumn)
 		if typeColumn == "" || isLog || !r.needsRoute(table) {
 			continue
 		}
