@@ -8,9 +8,11 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/paddock/paddock/internal/testing/modeltest"
 	"github.com/paddock/paddock/internal/testing/mytest"
 	"github.com/paddock/paddock/internal/testing/pgtest"
 	"github.com/paddock/paddock/internal/testing/redistest"
@@ -239,5 +241,24 @@ func sqliteFile(t *testing.T, script string) string {
 func writeIn(t *testing.T, dir, name, text string) {
 	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestWithNoTimeZoneAModelsTodayIsTheMachinesOnSQLite(t *testing.T) {
+	// In this zone the date is not UTC's, and midnight is at least an hour away.
+	zone := "Pacific/Kiritimati"
+	if time.Now().UTC().Hour() < 11 {
+		zone = "Etc/GMT+12"
+	}
+	file := sqliteFile(t, "CREATE TABLE visits (day DATE)")
+	for _, today := range []string{"current_date", "date('now')", "strftime('%Y-%m-%d', 'now', '+0 days')"} {
+		sql := "SELECT " + today + " = date('now', 'localtime') AS same"
+		model := modeltest.Start(t, modeltest.Query(sql), modeltest.Say(""))
+		command := paddockIn(t, t.TempDir(), "ask", "--db", file, "--format", "csv",
+			"--provider", "openai-compatible", "--model", "scripted", "--base-url", model.URL, "Heute?")
+		command.Env = append(command.Env, "TZ="+zone)
+		if output, err := command.Output(); err != nil || string(output) != "same\n1\n" {
+			t.Errorf("%s: %q, %v", today, output, err)
+		}
 	}
 }

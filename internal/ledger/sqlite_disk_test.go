@@ -19,7 +19,12 @@ func TestWhatMattersWaitsForTheDisk(t *testing.T) {
 	_, saving := l.Save(t.Context(), Caller{}, "other", Saved{})
 	_, unsaving := l.Unsave(t.Context(), Caller{}, saved)
 	_, forgetting := l.Forget(t.Context(), Caller{}, "c")
-	for i, err := range []error{saving, unsaving, forgetting, turn.Request(t.Context(), "http://model", nil)} {
+	_, issuing := l.Issue(t.Context(), Pass{})
+	for i, err := range []error{
+		saving, unsaving, forgetting, issuing, turn.Request(t.Context(), "http://model", nil),
+		l.AddBoard(t.Context(), Caller{}, Board{}), l.AddReview(t.Context(), Caller{}, Review{}),
+		l.Withdraw(t.Context(), Caller{}, "c"),
+	} {
 		if err == nil || !strings.Contains(err.Error(), "the disk has gone") {
 			t.Errorf("call %d returned without the disk: %v", i, err)
 		}

@@ -158,6 +158,7 @@ func CheckExtent(result *table.Result) (report Report) {
 
 // checkAll goes from the worst fault to the mildest, since time may run out.
 func (c *checker) checkAll() {
+	c.checkClocks()
 	for _, s := range c.query.Selects {
 		c.checkRivals(s)
 		if len(s.Sources) > 0 {
