@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -57,6 +58,10 @@ func (r *run) statementError(err error) error {
 	server, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || server.Severity == "FATAL" || server.Code == "57014" || server.Code == "40001" {
 		return ownError(err)
+	}
+	if kindOf(server) == fault.NotFound && holdsAnyBytes(r.PgConn) && strings.ContainsRune(server.Message, utf8.RuneError) {
+		return fault.New(fault.Config, "a name in this SQL_ASCII database is not UTF-8; "+
+			"say what it is in the DSN, as in client_encoding=latin1")
 	}
 	if server.Code == "42703" || server.Code == "42809" {
 		for _, name := range r.Fields() {

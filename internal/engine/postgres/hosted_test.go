@@ -55,7 +55,9 @@ func TestADatabaseOfAnyBytes(t *testing.T) {
 	server.Open("postgres").MustExec(t, "CREATE DATABASE bytes ENCODING SQL_ASCII TEMPLATE template0")
 	db := server.Open("bytes")
 	db.MustExec(t, `CREATE TABLE t (n int, name text); INSERT INTO t VALUES (1, E'Jos\xe9'), (2, E'Zo\xc3\xab');
-		COMMENT ON TABLE t IS E'caf\xe9'`)
+		COMMENT ON TABLE t IS E'caf\xe9'; DO $$BEGIN EXECUTE E'CREATE TABLE u AS SELECT 1 AS gr\xf6sse'; END$$`)
+	wantError(t, openFence(t, db.DSN(), showAll), "TABLE u", fault.Config, "client_encoding")
+	wantRows(t, openFence(t, db.DSN()+"&client_encoding=cp1252", showAll), "SELECT grösse FROM u", "1")
 	const names = "SELECT name FROM t ORDER BY n"
 	wantRows(t, openFence(t, db.DSN(), showAll), names, `Jos\xe9;Zoë`)
 	wantRows(t, openFence(t, db.DSN()+"&client_encoding=WIN1251", showAll), names, "Josй;Zoë")
