@@ -104,7 +104,8 @@ func checkText(path string, content []byte, node *yaml.Node) error {
 			return oddSpaceAt(path, child.Line)
 		case key == "rows" && slices.ContainsFunc(unseen.FindAllString(value.Value, -1), isPasted):
 			return fault.New(fault.Config, "%s, line %d: this filter holds a character that cannot be seen, as in text "+
-				"copied from a web page; type it again, or if it is meant, escape it as in \"\\u00a0\"", path, child.Line)
+				"copied from a web page; type it again, or if it is meant, escape it as in \"\\u00a0\"",
+				path, child.Line)
 		case value.Style != yaml.LiteralStyle && slices.ContainsFunc(comments, isJoined):
 			return fault.New(fault.Config, "%s, line %d: YAML joins the lines of this SQL, so its -- comment would "+
 				"take in those that follow; write `%s: |`, with the SQL indented below it", path, child.Line, key)

@@ -38,14 +38,17 @@ func (p *prose) statement() string {
 	return arguments.SQL
 }
 
-const thoughts = `(?:think(?:ing)?|thought|reasoning)`
+const (
+	thoughtStart = `(?:<(?:think(?:ing)?|thought|reasoning)>|(?-i:\[THINK\]))`
+	thoughtEnd   = `(?:</(?:think(?:ing)?|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>)`
+)
 
 var (
-	// thinking also matches the tokens of a chat template that a server has left in.
-	thinking = words.Pattern(`(?is)[<\[]` + thoughts + `[>\]].*?(?:[<\[]/` + thoughts + `[>\]]|$)|^.*?[<\[]/` + thoughts +
-		`[>\]]|^.*<\|channel\|>final<\|message\|>|(?:<\|\w+\|>|</s>|<end_of_turn>)\s*$`)
+	// thinking also matches a chat template's last token, if the server has left it in.
+	thinking = words.Pattern(`(?is)` + thoughtStart + `.*?(?:` + thoughtEnd + `|$)|^.*?` + thoughtEnd +
+		`|(?:<\|\w+\|>|</s>|<end_of_turn>)\s*$`)
 	// A block's parts are a language that is SQL, any other language, and the code.
-	codeBlock = words.Pattern("(?is)(?:```+|~~~+)" + `(?:[\s{]*([a-z-]*sql(?:ite3?)?|postgres|mariadb|trino)\b` +
+	codeBlock = words.Pattern("(?is)(?:```+|~~~+)" + `(?:[\s{]*([a-z]*-?sql(?:ite3?)?|postgres|mariadb|trino)\b` +
 		`(?:\}|[ \t]+\w+="[^\n]*)?|([a-z_]*)[ \t]*\r?\n)?` + "(.*?)(?:```+|~~~+(?:\\s|$)|$)")
 	xmlCall     = words.Pattern(`(?s)<function=(\w+)>(.*?)(?:</function>|$)`)
 	xmlArgument = words.Pattern(`(?s)<parameter=(\w+)>\s*(.*?)\s*</parameter>`)

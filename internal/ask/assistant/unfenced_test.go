@@ -34,6 +34,7 @@ func TestAStatementIsReadWholeHoweverItIsWrapped(t *testing.T) {
 		"```sql title=\"q.sql\"\n" + dogs + "\n```", "```{sql}\n" + dogs + "\n```", "```vbnet\n" + dogs + "\n```",
 		"<answer>\n" + dogs + "\n</answer>", "[SQL]" + dogs + "[/SQL]", dogs + "<|im_end|>",
 		"```sql\n" + dogs + "\u202fAND 1 &lt; 2\n```", "> ```sql\n> " + counting + "\n> " + onlyDogs + "\n> ```",
+		"```\n--sql to count\n" + counting + " [thought] " + onlyDogs + "\n```",
 		"[THINK]" + counting + "[/THINK]" + dogs, "<reasoning>" + counting + "</reasoning>" + dogs,
 		"<|channel|>analysis<|message|>Try: " + counting + "<|end|><|channel|>final<|message|>" + dogs,
 		"```sql\n" + dogs + ";\n```\n- `" + counting + "` counts.\n\n" + onlyDogs + "\nWHERE keeps the dogs.",

@@ -61,7 +61,8 @@ var dateText = words.Pattern(`(?i)^('\d{4}[-%]|date(time)?\s*\(|current_(date|ti
 // fromUnixTime returns the edit for a date function, or a comparison with a date, that is given a column of Unix times.
 func (c *checker) fromUnixTime(s *read.Select, expr ast.Expr) []read.Edit {
 	operand, modifiers := timeArgument(expr)
-	if compared := comparisonOf(expr); len(compared.against) > 0 && dateText().MatchString(s.Query.Text(compared.against[0])) {
+	compared := comparisonOf(expr)
+	if len(compared.against) > 0 && dateText().MatchString(s.Query.Text(compared.against[0])) {
 		operand = compared.subject
 	}
 	column, isColumn := s.Column(operand)

@@ -44,7 +44,8 @@ func (a *address) codec(conn *pgconn.PgConn) codec {
 
 // charmapNamed returns the encoding of one byte that PostgreSQL calls by this name, or nil.
 func charmapNamed(name string) *charmap.Charmap {
-	plain := strings.NewReplacer("-", "", "_", "", " ", "", "windows", "win", "cp", "win", "ibm code page", "win").Replace
+	plain := strings.NewReplacer("-", "", "_", "", " ", "",
+		"windows", "win", "cp", "win", "ibm code page", "win").Replace
 	wanted := plain(strings.ToLower(name))
 	// Programs that claim Latin-1 write Windows-1252, which has letters where that has only controls.
 	wanted = cmp.Or(map[string]string{

@@ -59,7 +59,8 @@ func (r *run) statementError(err error) error {
 	if !ok || server.Severity == "FATAL" || server.Code == "57014" || server.Code == "40001" {
 		return ownError(err)
 	}
-	if kindOf(server) == fault.NotFound && holdsAnyBytes(r.PgConn) && strings.ContainsRune(server.Message, utf8.RuneError) {
+	isGarbled := holdsAnyBytes(r.PgConn) && strings.ContainsRune(server.Message, utf8.RuneError)
+	if isGarbled && kindOf(server) == fault.NotFound {
 		return fault.New(fault.Config, "a name in this SQL_ASCII database is not UTF-8; "+
 			"say what it is in the DSN, as in client_encoding=latin1")
 	}
