@@ -183,6 +183,54 @@ func TestCodesAndDates(t *testing.T) {
 	)
 }
 
+func TestMonthsAndDatesInOtherForms(t *testing.T) {
+	const earliest, both = "SELECT min(v) FROM t", "SELECT min(v), max(v), count(DISTINCT v) FROM t"
+	due := amounts("2024-02-01", "ASAP", "2023-10-15", "2024-03-01")
+	checkFigures(t,
+		figure{"a year and a month", amounts("2024.1", "2024.9", "2024.10"), both, "2024-01-01,2024-10-01,3", "first day"},
+		figure{"padded", amounts("2024.09", "2024.10"), both, "2024-09-01,2024-10-01,2", "first day"},
+		figure{"the month first", amounts("01.2024", "10.2023"), earliest, "2023-10-01", "first day"},
+		figure{"with a dash", amounts("2024-9", "2024-10"), earliest, "2024-09-01", "first day"},
+		figure{"October with its zero cut", amounts("2024.09", "2024.1", "2024.11"), both, "2024.09,2024.11,3", ""},
+		figure{"quarters", amounts("2023.4", "2024.1"), earliest, "2023.4", ""},
+		figure{"prices", "k,price\na,1999.10\nb,2000.05\n", "SELECT max(price) FROM t", "2000.05", ""},
+		figure{"weekdays", amounts("Do, 01.02.2024", "Sun 15.10.2023", "2024/02/01(木)"), earliest, "2023-10-15", ""},
+		figure{"SAS", amounts("01FEB2024:09:30:00", "15OCT2023:10:00:00"), earliest, "2023-10-15 10:00:00", ""},
+		figure{"Spanish", amounts("13/02/2024 3:00:00 p. m."), earliest, "2024-02-13 15:00:00", ""},
+		figure{"two zones", amounts("2024-02-01 09:30 PST", "2024-02-01 10:00 EST"), earliest, refusesV, ""},
+		figure{"by the column's name", "k,week\na,Week 9\nb,Week 10\n", "SELECT min(week) FROM t", `error: column "week"`, ""},
+		figure{"a word is kept", due, "SELECT k FROM t WHERE v = 'ASAP'", "b", "words among its dates"},
+		figure{"it is not late", due, "SELECT count(*) FROM t WHERE v >= 2024", "2", "words among its dates"},
+		figure{"nor the latest", due, "SELECT max(d) FROM (SELECT v AS d FROM t)", "2024-03-01", "words among its dates"},
+		figure{"nor the last", due, "SELECT k, v FROM t ORDER BY 2 DESC LIMIT 1", "d,2024-03-01", "words among its dates"},
+		figure{"a year among dates", amounts("2024-02-01", "2023", "2024-03-01"), earliest, "2023", "words among its dates"},
+	)
+}
+
+func TestWhatPeopleTypeInPlaceOfAValue(t *testing.T) {
+	const north, count = "SELECT sum(v) FROM t WHERE k = 'North'", "SELECT count(*), sum(v) FROM t"
+	const costs, out = "k,v\nRent,1200\nCoffee,80\nTravel,500\n", "only sum"
+	for _, mark := range []string{`""""`, "〃", "Ditto", "do."} {
+		checkFigures(t, figure{mark, "k,v\nNorth,10\n" + mark + ",25\nSouth,7\n", north, "35", "the value above them"})
+	}
+	checkFigures(t,
+		figure{"an amount", "k,v\nRent,100\nRates,ditto\nFood,7\n", "", "207", "the value above them"},
+		figure{"a name", "k,v\n" + strings.Repeat("North,1\n", 9) + "Ditto,5\n", north, "9", "read as they are"},
+		figure{"a total in one cell", costs + "Total:1780,\n", count, "3,1780", out},
+		figure{"alone on its line", costs + "合計：1780\n", count, "3,1780", out},
+		figure{"in one column", "v\n1200\n80\nTotal = 1280\n", count, "2,1280", out},
+		figure{"a shoe", costs + "Max 90,\n", "SELECT count(*) FROM t WHERE k = 'Max 90'", "1", ""},
+		figure{"a label with no space", "k,v\na,10\nb,25\nTotal(EUR),35\n", "", "35", out},
+		figure{"after the total", costs + "Total,1780\nPer day,59\n", "", "1839", "look like totals"},
+		figure{"all, among groups", "year,k,v\n2023,All,105\n2024,All,127\n2023,Men,50\n2024,Men,60\n2023,Women,55\n" +
+			"2024,Women,67\n", "", "464", "look like totals"},
+		figure{"a rounded barcode", "k,ean\na,4.00638E+12\n", "SELECT ean FROM t", "4.00638E+12", "rounded its codes"},
+		figure{"an unknown currency", amounts("KES 900.00", "KES 1,200.00"), "SELECT max(v) FROM t", refusesV, ""},
+		figure{"a stray delimiter", "k,v,m\na,1,200,\nb,25,\n", "", "26", "wrong columns"},
+		figure{"one after each line", "k,v,m\na,1,,\nb,25,,\n", "", "26", ""},
+	)
+}
+
 func TestCodesStayTextAndSortAsText(t *testing.T) {
 	for _, codes := range []string{
 		"DO-2024-01-05|SO-2024-01-05", "AT-2024-01-05|DE-2024-01-05", "SO-01-2024|SO-02-2024", "R-01/2024|R-02/2024",
@@ -212,6 +260,9 @@ func TestWhereATableStartsAndEnds(t *testing.T) {
 		figure{"the years again", "Sales,2023,2024\na,1,2\n\nTargets,2023,2024\na,300,400\n", `SELECT sum("2023") FROM t`, "1", "another table"},
 		figure{"years in groups", ",Budget,,Actual,\nk,2023,2024,2023,2024\na,1,10,2,20\n", "SELECT sum(Actual_2024) FROM t", "20", "start at line 2"},
 		figure{"a column's name as a value", "k,v\na,1\nk,2\nv,\n", "SELECT count(*) FROM t", "3", ""},
+		figure{"one line of details", "Account,12345,GBP\nday,name,v\n2024-01-01,a,1\n2024-01-02,b,2\n", "", "3", "start at line 2"},
+		figure{"an index's name", "Price,Close,v\nTicker,X,X\nDate,,\n2024-01-02,1.5,10\n", "SELECT count(*), max(Date) FROM t", "1,2024-01-02", "end at line 3"},
+		figure{"two tables, with no title", table + "\nk,goal\na,300\n", both, "3,300", "another table"},
 		figure{"two tables", table + "\nTargets\nk,goal\na,300\n", both, "3,300", "another table"},
 	)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/ncruces/go-sqlite3"
@@ -20,6 +21,7 @@ func addFunctions(conn *sqlite3.Conn) error {
 		conn.CreateFunction("upper", 1, pure, mapping(unicode.ToUpper)),
 		conn.CreateFunction("paddock_fold", 1, pure, mapping(foldBeyondASCII)),
 		conn.CreateFunction("paddock_number", 3, pure, number),
+		conn.CreateFunction("paddock_date", 1, pure, date),
 		sqlite.AddLooseOrder(conn))
 }
 
@@ -37,6 +39,15 @@ func foldBeyondASCII(r rune) rune {
 		return r
 	}
 	return unicode.ToLower(unicode.ToUpper(r))
+}
+
+// date returns its argument if that starts with a date, or is a year, and else NULL.
+func date(ctx sqlite3.Context, arg ...sqlite3.Value) {
+	text := arg[0].Text()
+	size := min(len(text), len(time.DateOnly))
+	if _, err := time.Parse(time.DateOnly[:max(size, len("2006"))], text[:size]); err == nil {
+		ctx.ResultText(text)
+	}
 }
 
 // The letters of number's mode.

@@ -49,7 +49,7 @@ func guarded(sql string, statement ast.Node, used *usage, known map[string][]tab
 	g := &guard{usage: used, sql: sql, known: known, mode: refuseWords}
 	g.ordinals, g.wraps = map[ast.Node]ast.Expr{}, map[ast.Node][2]string{}
 	for _, columns := range known {
-		if slices.ContainsFunc(columns, func(c tabular.Column) bool { return c.Worded }) {
+		if slices.ContainsFunc(columns, func(c tabular.Column) bool { return c.Worded && !c.Type.IsDated() }) {
 			g.mode = skipWords
 		}
 	}
@@ -109,14 +109,21 @@ func (g *guard) visitOrder(query *ast.SelectQuery, ofUnion bool) {
 		switch {
 		case ofUnion:
 			g.wraps[term.Expr] = [2]string{}
-		case isOrdinal && at >= 1 && at <= len(query.Columns) && g.isUnordered(query.Columns[at-1].Expr, 0):
+		case !isOrdinal || at < 1 || at > len(query.Columns):
+		case g.isColumn(query.Columns[at-1].Expr, 0, hasWordsAmongDates):
+			g.ordinals[term.Expr], g.wraps[term.Expr] = query.Columns[at-1].Expr, onlyDates
+		case g.isColumn(query.Columns[at-1].Expr, 0, isUnordered):
 			g.ordinals[term.Expr] = query.Columns[at-1].Expr
 			g.wraps[term.Expr] = g.check(query.Columns[at-1].Expr, g.mode)
 		}
 	}
 }
 
-var folded = [2]string{" paddock_fold(", ")"}
+var (
+	folded = [2]string{" paddock_fold(", ")"}
+	// The cast has a date still compare as text, as in day >= 2024.
+	onlyDates = [2]string{" CAST(paddock_date(", ") AS TEXT)"}
+)
 
 // foldCollated folds both sides of a comparison that says COLLATE NOCASE.
 func (g *guard) foldCollated(sides ...ast.Expr) {
@@ -170,19 +177,20 @@ func (g *guard) compute(operands ...ast.Expr) {
 // compare makes numbers of operands that are ordered, if one is a number or is text that stands for a size. Dates
 // compare as text, so that day >= 2024 holds from that year on.
 func (g *guard) compare(operands ...ast.Expr) {
-	bySize := false
+	bySize, byDate := false, false
 	for _, operand := range operands {
 		switch read.Bare(operand).(type) {
 		case *ast.VectorExpr, *ast.Star:
 			return
 		}
 		columns := g.known[strings.ToLower(nameOf(operand))]
-		if slices.ContainsFunc(columns, func(c tabular.Column) bool { return c.Type.IsDated() }) {
-			return
+		byDate = byDate || slices.ContainsFunc(columns, func(c tabular.Column) bool { return c.Type.IsDated() })
+		bySize = bySize || g.isNumber(operand) || g.isColumn(operand, 0, isUnordered)
+		if g.isColumn(operand, 0, hasWordsAmongDates) {
+			g.wraps[operand], byDate = onlyDates, true
 		}
-		bySize = bySize || g.isNumber(operand) || g.isUnordered(operand, 0)
 	}
-	if bySize {
+	if bySize && !byDate {
 		g.compute(operands...)
 	}
 }
@@ -223,17 +231,22 @@ func (g *guard) isNumber(expr ast.Expr) bool {
 		!slices.ContainsFunc(g.aliases[name], mayBeText)
 }
 
-// isUnordered reports whether an expression is a column whose text does not sort by its size, or an alias of one.
-func (g *guard) isUnordered(expr ast.Expr, depth int) bool {
+// isUnordered reports whether a column's text does not sort by its size.
+func isUnordered(c tabular.Column) bool { return c.Unordered || c.Worded && !c.Type.IsDated() }
+
+func hasWordsAmongDates(c tabular.Column) bool { return c.Worded && c.Type.IsDated() }
+
+// isColumn reports whether an expression is a column of some kind, or an alias of one.
+func (g *guard) isColumn(expr ast.Expr, depth int, isOfKind func(tabular.Column) bool) bool {
 	const deepest = 2
 	call, isCall := read.Bare(expr).(*ast.FuncCall)
 	if isCall && len(call.Args) > 0 && slices.Contains([]string{"coalesce", "ifnull", "nullif"}, read.Function(call)) {
-		return g.isUnordered(call.Args[0], depth)
+		return g.isColumn(call.Args[0], depth, isOfKind)
 	}
 	name := strings.ToLower(nameOf(expr))
-	return slices.ContainsFunc(g.known[name], func(c tabular.Column) bool { return c.Unordered || c.Worded }) ||
-		name != "" && depth < deepest && len(g.aliases[name]) < 10 &&
-			slices.ContainsFunc(g.aliases[name], func(aliased ast.Expr) bool { return g.isUnordered(aliased, depth+1) })
+	isAlias := func(aliased ast.Expr) bool { return g.isColumn(aliased, depth+1, isOfKind) }
+	return slices.ContainsFunc(g.known[name], isOfKind) ||
+		name != "" && depth < deepest && len(g.aliases[name]) < 10 && slices.ContainsFunc(g.aliases[name], isAlias)
 }
 
 func castsToNumber(cast *ast.CastExpr) bool {

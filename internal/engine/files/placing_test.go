@@ -265,3 +265,21 @@ func TestOrdinaryRowsAreKeptWhateverIsHidden(t *testing.T) {
 		}
 	}
 }
+
+func TestNoValueMovesAcrossTheFence(t *testing.T) {
+	hidesPay := fence.Policy{Tables: rules{"t": {Hide: map[string]string{"pay": ""}}}}
+	got := newFolder(t, "t.csv", "name,pay,note\nLee, Ann,500,\nBo,700,new\n").outcome(hidesPay, "", "SELECT note FROM t")
+	if !strings.Contains(got, "line 2: it has more fields than other lines") {
+		t.Errorf("a stray delimiter before an empty last field: got %s", got)
+	}
+	for content, want := range map[string]string{
+		"tenant,k,n\nb,CANARY,1\na,ditto,2\n": "[[ditto]] In column",
+		"tenant,k,n\na,x,1\nditto,y,2\n":      `line 3: the row filter reads column "tenant"`,
+	} {
+		f := newFolder(t, "t.csv", content)
+		f.typed("t", "tenant text k text n integer")
+		if got := f.outcome(byTenant, "a", "SELECT k FROM t"); !strings.Contains(got, want) {
+			t.Errorf("%q: got %s", content, got)
+		}
+	}
+}

@@ -16,7 +16,7 @@ var allowedFunctions = sync.OnceValue(func() map[string]bool {
 		abs base64 char coalesce concat concat_ws format glob hex if ifnull iif instr length like likelihood likely lower
 		ltrim max min nullif octet_length printf quote random randomblob replace round rtrim sign soundex sqlite_version
 		substr substring trim typeof unhex unicode unistr unistr_quote unlikely upper zeroblob
-		regexp regexpi regexp_like regexp_replace regexp_substr paddock_fold paddock_number
+		regexp regexpi regexp_like regexp_replace regexp_substr paddock_date paddock_fold paddock_number
 		vec_distance_cosine vec_distance_ip vec_distance_l1 vec_distance_l2 vec_length
 		current_date current_time current_timestamp date datetime julianday strftime time timediff unixepoch
 		acos acosh asin asinh atan atan2 atanh cbrt ceil ceiling cos cosh cot degrees exp floor ln log log10 log2 mod pi pow

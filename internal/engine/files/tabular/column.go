@@ -30,12 +30,25 @@ const (
 	classCount
 )
 
-// sized finds text that stands for a size or a date: 1.2K, 5kg, about 12, 26:10:00, Q1 2024, 24-Feb, 1/2/24 9:30 PST.
-var sized = words.Pattern(`^(?:(?:(?:[-+~<>≈≤≥]|(?i:about|approx|ca)\.?|` + currencies + `) ?)+\(?\d|` +
-	`\((?:` + currencies + `)? ?\d.*\)$|W\d\d?[ /-]\d+$|\p{Han}{2}\d+年|` +
-	`\d[\d.,]*(?:[KMB万億亿%]|[a-z]{1,3}|° ?[CF]?| \pL+\.?)(?: \d+ ?\pL+)*$|\d+:\d\d|[QH][1-4][ /-]\d+$|` +
-	`(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\.? \d\d?$|\d\d?\.? \pL{3,}\.? 20\d\d$|20\d\d(?:-\d$|年\d)|` +
-	`\d\d?-\pL{3}(?:$|-\d+ \d\d\.\d\d\.)|\d\d?(?:[./-]\d\d?[./-]\d{4}|/\d\d?/\d\d)(?: |$))`)
+// sized finds text that stands for a size or a date, and is none that can be read.
+var sized = words.Pattern(`^(?:` + strings.Join([]string{
+	`(?:(?:[-+~<>≈≤≥'▲△]|(?i:about|approx|ca)\.?|` + currencies + `) ?)+\(?\d`, // about 12
+	`\((?:` + currencies + `)? ?\d.*\)$`,                                       // (1.2K)
+	`[A-Z]{1,3}/?\.? \d{1,3}(?: \d{3})*[.,]\d\d`,                               // KES 1,200
+	`\d[\d.,]*(?:[KMB万億亿%*月]|[a-z]{1,3}|[KMGT]B|k?Wh?|[CD]R|° ?[CF]?| \pL+\.?)` +
+		`(?: \d+ ?\pL+|\d+日)*$`, // 1.2K, 1h 30m
+	`\d[\d.,]*(?: ?[±'] ?\d|\p{Sc}\d| \d/\d| days? \d|:\d\d)`, // 9 1/2, 26:10:00
+	`(?:W\d\d?|[QHT][1-4])[ /'-](?:FY)?\d+$|[1-4]Q ?\d+$`,     // Q1 2024
+	`\p{Han}{2}\d+年|20\d\d(?:-\d$|年\d|-?[WM]\d$)`,             // 2024M9
+	`(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|` +
+		`(?:sept?|oct|nov|dec)(?:[eo]m?ber)?)\.? \d\d?$`, // Feb 14
+	`(?:\pL{2,4}\.?,? )?\d\d?\.? \pL{3,}\.? 20\d\d$`,   // do 1 Ocak 2024
+	`\d\d?-\pL{3}(?:$|-\d+ \d\d\.\d\d\.)`,              // 24-Feb
+	`\d\d?(?:[./-]\d\d?[./-]\d{4}|/\d\d?/\d\d)(?: |$)`, // 1/2/24 at noon
+	`20\d\d[./] ?\d\d?[./] ?\d\d? \pL+ ?\d\d?:`,        // 2024/2/1 下午3:00
+}, "|") + `)`)
+
+var telephone = words.Pattern(`^\+\d[\d ().-]{7,}$`)
 
 // shapeOf is the same for texts that sort by their first number, as 1st and 2nd do, or Q1 2024 and Q2 2024.
 func shapeOf(text string) string {
@@ -72,7 +85,7 @@ func classify(c cell) (k class, n numeral, m moment) {
 	if clock, ok := scanClock(text); ok && clock.isAlone() {
 		return clockClass, n, m
 	}
-	if sized().MatchString(text) {
+	if sized().MatchString(text) && !telephone().MatchString(text) {
 		return sizeClass, n, m
 	}
 	return labelClass, n, m
@@ -93,11 +106,14 @@ type column struct {
 	// Of the filled cells, valueCount are not missing. Classes counts those by what they could be.
 	filled, valueCount int
 	classes            [classCount]int
+	// yearFirst counts the texts that open with four digits, and so may sort as dates do.
+	yearFirst int
 	// shape is that of the first value, and misshapen is set once another differs.
 	shape     string
 	misshapen bool
 	numbers   numberProfile
 	dates     dateProfile
+	months    monthProfile
 
 	mark  int
 	order order
@@ -118,6 +134,8 @@ type numberProfile struct {
 	collides  bool
 	// spaced values are like 123 456 789, and serials could be days of this half century as a spreadsheet counts them.
 	spaced, serials int
+	// shortened is set by a value such as 4.00638E+12.
+	shortened bool
 }
 
 type dateProfile struct {
@@ -126,6 +144,9 @@ type dateProfile struct {
 	ambiguous, timed, zoned, unfixed, dotted int
 	// sample is a date whose order is not fixed.
 	sample moment
+	// region is that of the first zone that is named, and spansZones is set once another's differs.
+	region     string
+	spansZones bool
 }
 
 // newColumn returns the column at an index. With no name, it is called as a spreadsheet would call it.
@@ -194,6 +215,9 @@ func (s *sheet) observe(columns []*column, r row) {
 		if value.isFilled() {
 			c.filled++
 		}
+		if !c.months.hasOther && !s.Rule.Filtered && !s.isMissing(trim(value.Text)) {
+			c.months.observe(trim(value.Text))
+		}
 		switch {
 		case s.Rule.Filtered, c.isSurelyText(), s.Settings.Nulls == nil && c.observeQuickly(value, r.Number):
 		case !s.isMissing(trim(value.Text)):
@@ -206,6 +230,7 @@ func (c *column) observe(value cell, row int) {
 	k, n, m := classify(value)
 	c.classes[k]++
 	c.valueCount++
+	c.yearFirst += countIf(!n.isNumber() && k != dateClass && countDigits(value.Text) == len("2024"))
 	if !c.misshapen {
 		own := shapeOf(value.Text)
 		if c.valueCount == 1 {
@@ -265,7 +290,7 @@ func (p *numberProfile) observe(n numeral, value cell, row int) {
 	}
 	plain := cmp.Or(n.plain[point], n.plain[comma])
 	size := toFloat(plain)
-	p.unit = cmp.Or(p.unit, n.unit)
+	p.unit, p.shortened = cmp.Or(p.unit, n.unit), p.shortened || isShortened(value)
 	p.otherUnit = p.otherUnit || n.unit != "" && n.unit != p.unit
 	p.observeSize(size, n.unit)
 	p.dressed = p.dressed || plain != trim(value.Text)
@@ -285,7 +310,7 @@ func (p *numberProfile) observe(n numeral, value cell, row int) {
 
 func (p *numberProfile) observeSize(size float64, unit string) {
 	p.bare = p.bare || unit == "" && size != 0
-	if size >= 36526 && size < 54789 {
+	if isRecentSerial(size) {
 		p.serials++
 	}
 }
@@ -312,6 +337,11 @@ func (p *dateProfile) observe(m moment, row int) {
 	}
 	if m.zoned {
 		p.zoned++
+	}
+	if name := m.zoneName; name != "" {
+		region := strings.TrimRight(name[:len(name)-1], "SD") // the same in summer and in winter
+		p.region = cmp.Or(p.region, region)
+		p.spansZones = p.spansZones || region != p.region
 	}
 	if m.fixed {
 		return

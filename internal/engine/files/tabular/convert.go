@@ -66,6 +66,9 @@ func (s *sheet) convertText(c *column, text string) (r reading) {
 		return reading{remark: `NULL and \N are left out as missing`}
 	case c.TypeFromData && text != "" && c.valueCount == 0 && s.isMissing(trim(text)):
 		return reading{remark: missingRemark}
+	case (c.TypeFromData || s.Rule.Filtered) && (isDitto(text) || text == "''"): // which is also an empty text
+		r.remark = "marks such as ditto are read as they are, though they may stand for the value above"
+		r.unfit = s.Rule.Filtered && Has(s.Rule.Mentioned, c.Name) // the row may be anybody's
 	case c.TypeFromData && (strings.HasPrefix(text, " ") || strings.HasSuffix(text, " ")):
 		r.remark = "spaces around a value, within its quotes, are kept"
 	}
@@ -96,7 +99,7 @@ func (s *sheet) convertNumber(c *column, value cell) (r reading) {
 	if c.TypeFromData || s.Rule.Filtered || c.numbers.otherUnit {
 		if r.remark = n.remark; n.unit == "%" {
 			r.remark = "percentages are read as fractions of 1"
-		} else if strings.Contains(value.Text, "E+1") && value.Form == written && len(value.Text) < 13 {
+		} else if isShortened(value) {
 			r.remark = "numbers such as 4.00638E+12 may be codes that a spreadsheet has rounded, so that several are one"
 		} else if n.unit != "" && r.remark == "" {
 			r.remark = "amounts in " + quote(n.unit) + " are read as plain numbers"
@@ -125,16 +128,22 @@ func (s *sheet) convertDate(c *column, value cell) (r reading) {
 	instant := m.midnight(possible & -possible).Add(m.since - m.offset)
 	switch {
 	case !ok:
-		instant, ok = s.dateFromNumber(value)
+		instant, m.monthly = scanMonth(text)
+		if ok = m.monthly; !ok {
+			instant, ok = s.dateFromNumber(c, value)
+		}
+		if !ok && c.Worded && s.Settings.BadValues != "refuse" {
+			return reading{value: text, remark: "words among its dates are left out of comparisons"}
+		}
 	case m.differsBy(possible):
 		return reading{setting: "dates=day-first"}
 	case m.shortYear:
 		instant, r = s.chooseCentury(c, instant)
 	}
 	if m.monthly {
-		r.remark = "a month and a year, such as Feb-24, are read as that month's first day"
+		r.remark = "a month and a year, such as Feb-24 or 2024.02, are read as that month's first day"
 	} else if m.zoneName != "" {
-		r.remark = "times in a zone such as EST are read as they are written, and not moved to another"
+		r.remark = "times in a zone such as EST are read as they are written, on that zone's clock"
 	}
 	r.value, r.unfit = instant.Format(dateLayouts[c.Type]), !ok || m.orders != 0 && possible == 0
 	return r
@@ -159,12 +168,13 @@ func (s *sheet) chooseCentury(c *column, instant time.Time) (time.Time, reading)
 	}
 }
 
-// dateFromNumber reads 20240131, or a spreadsheet's count of days. Only a column that was given its type has those.
-func (s *sheet) dateFromNumber(value cell) (time.Time, bool) {
+// dateFromNumber reads 20240131, or a spreadsheet's count of days. Unless the column was given its type, that must
+// be in this half century, since 2023 is no day of 1905.
+func (s *sheet) dateFromNumber(c *column, value cell) (time.Time, bool) {
 	if instant, err := time.Parse("20060102", trim(value.Text)); err == nil {
 		return instant, true
 	}
 	days, err := strconv.ParseFloat(strings.Replace(trim(value.Text), ",", ".", 1), 64)
 	instant, ok := fromSerial(days, s.from1904)
-	return instant, ok && err == nil && days >= 0
+	return instant, ok && err == nil && days >= 0 && (!c.TypeFromData || isRecentSerial(days))
 }

@@ -59,14 +59,27 @@ func (c clock) isAlone() bool { return !c.zoned && c.zoneName == "" && c.year ==
 var fillers = strings.Fields(`mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday
 	saturday sunday st nd rd th er de of at t г 年 月 日 년 월 일`)
 
+// weekday matches one before a date, in the languages of the months, or in brackets after it as in East Asia.
+// SAT 2024.01.21 is as likely a code.
+var weekday = words.Pattern(`^(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs?)?|Fri|Sat(?:ur)?|Sun)(?:day)?|` +
+	`Mo|Di|Mi|Do|Fr|Sa|So|\pL{3,6}(?:tag|dag|dì|-feira)|(?i:mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|` +
+	`lunes|martes|miércoles|jueves|viernes|sábado|domingo|sabato|domenica))\.?,? |` +
+	` ?(?:\((?:\p{Han}{1,3}|\p{Hangul})\)|(?:星期|周)\p{Han}|\p{Han}曜日|\p{Hangul}요일)`)
+
 // scanDate reads a date as people write one.
 func scanDate(text string) (m moment, ok bool) {
 	if len(text) < len("1/2/24") || len(text) > 80 || isPlain(text) {
 		return m, false
 	}
 	text, _, _ = strings.Cut(text, " as of ") // a broker adds the day on which it took effect
+	if countDigits(text) == 0 && strings.ContainsAny(text, "0123456789") || !isASCII(text) {
+		text = weekday().ReplaceAllString(text, "")
+	}
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
 		day := strings.TrimRight(text[:colon], "0123456789")
+		if colon-len(day) == len("2024") { // as in 01FEB2024:09:30
+			return scanDate(text[:colon] + " " + text[colon+1:])
+		}
 		if m.clock, ok = scanClock(text[len(day):]); !ok {
 			return m, false
 		}
@@ -178,18 +191,18 @@ func (m *moment) arrange(numbers []string, month int) bool {
 var months = sync.OnceValue(func() map[string]int {
 	numbers := map[string]int{}
 	for i, names := range []string{
-		"january januar jänner janvier enero gennaio januari janeiro stycznia января",
-		"february februar février febrero febbraio februari fevereiro lutego февраля",
-		"march märz mrz mars marzo maart mrt março marca марта",
-		"april avril abril aprile kwietnia апреля",
-		"may mai mayo maggio mei maio maja мая",
-		"june juni juin junio giugno junho czerwca июня",
-		"july juli juillet julio luglio julho lipca июля",
-		"august août agosto augustus sierpnia августа",
-		"september septembre septiembre settembre setembro września сентября",
-		"october oktober octobre octubre ottobre outubro października октября",
-		"november novembre noviembre novembro listopada ноября",
-		"december dezember décembre diciembre dicembre dezembro grudnia декабря",
+		"january januar jänner janvier enero gennaio januari janeiro stycznia января styczeń январь",
+		"february februar février febrero febbraio februari fevereiro lutego февраля luty февраль",
+		"march märz mrz mars marzo maart mrt março marca марта marzec",
+		"april avril abril aprile kwietnia апреля kwiecień апрель",
+		"may mai mayo maggio mei maio maja мая май",
+		"june juni juin junio giugno junho czerwca июня czerwiec",
+		"july juli juillet julio luglio julho lipca июля lipiec",
+		"august août agosto augustus sierpnia августа sierpień август",
+		"september septembre septiembre settembre setembro września сентября wrzesień сентябрь",
+		"october oktober octobre octubre ottobre outubro października октября październik октябрь",
+		"november novembre noviembre novembro listopada ноября listopad ноябрь",
+		"december dezember décembre diciembre dicembre dezembro grudnia декабря grudzień декабрь",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			letters := []rune(name)
@@ -205,7 +218,7 @@ var months = sync.OnceValue(func() map[string]int {
 	return numbers
 })
 
-var clockParts = words.Pattern(`(?i)^(\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)?\pZ?(?:([ap])\.?m\.?)? ?` +
+var clockParts = words.Pattern(`(?i)^(\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)?\pZ?(?:([ap])\.?\pZ?m\.?)? ?` +
 	`((?:Z|UTC|GMT)?(?:([-+])([01]?\d):?([0-5]\d)?(?: \(.*\))?)?)(?:((?-i:[A-Z]{1,3}[SDE]T))|Uhr)?( \d{4})?$`)
 
 func scanClock(text string) (c clock, ok bool) {
@@ -213,6 +226,9 @@ func scanClock(text string) (c clock, ok bool) {
 		if read, err := time.Parse(time.TimeOnly, text); err == nil {
 			return clock{timed: true, since: read.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC))}, true
 		}
+	}
+	if before, zone, ok := strings.Cut(text, " (GMT"); ok {
+		text = before + " GMT" + strings.TrimSuffix(zone, ")")
 	}
 	parts := clockParts().FindStringSubmatch(text)
 	if parts == nil {
@@ -273,6 +289,8 @@ func (m *moment) differsBy(possible order) bool {
 		return possible&o != 0 && m.midnight(o) != m.midnight(possible&-possible)
 	})
 }
+
+func isRecentSerial(days float64) bool { return days >= 36526 && days < 54789 }
 
 // fromSerial reads a spreadsheet's count of days, to the millisecond.
 func fromSerial(days float64, from1904 bool) (_ time.Time, ok bool) {

@@ -10,8 +10,10 @@ import (
 
 // What a column's name suggests, where its values leave it open.
 var (
-	dateName  = words.Pattern(`date|time|\b(at|on|day|due|when|datum)\b|^\w+ed$`)
-	birthName = words.Pattern(`birth|born|\bdob\b|geb|naiss|nacim|nasc`)
+	dateName     = words.Pattern(`date|time|\b(at|on|day|due|when|datum)\b|^\w+ed$`)
+	longCodeName = words.Pattern(`\b(ean|upc|gtin|isbn|imei|barcode|phone|mobile|account|card|tracking)\b`)
+	periodName   = words.Pattern(`^(\pL+ )?(date|datum|fecha|month|monat|mois|mes|period|week|quarter)$`)
+	birthName    = words.Pattern(`birth|born|\bdob\b|geb|naiss|nacim|nasc`)
 )
 
 func (c *column) isNamedLike(name func() *regexp.Regexp) bool {
@@ -91,6 +93,8 @@ func (s *sheet) infer(c *column) Type {
 		return JSON
 	case count[truthClass] == all:
 		return Boolean
+	case all > 1 && c.months.areMonths() && !words.NamesAmounts(c.Name) && !words.NamesCodes(c.Name):
+		return Date
 	case 2*count[commonest] < all, commonest == truthClass,
 		commonest == numberClass && count[commonest]+count[wordClass] < all,
 		commonest == clockClass && count[commonest] < all, commonest == dateClass && 3*count[commonest] < 2*all:
@@ -101,11 +105,23 @@ func (s *sheet) infer(c *column) Type {
 		return kind
 	case commonest == clockClass:
 		return Time
-	case c.dates.timed == 0:
+	default:
+		kind := s.inferDates(c)
+		c.Worded = kind != Text && count[dateClass] < all
+		return kind
+	}
+	return Text
+}
+
+func (s *sheet) inferDates(c *column) Type {
+	switch d := &c.dates; {
+	case d.timed == 0:
 		return Date
-	case c.dates.zoned == 0:
+	case d.spansZones:
+		s.keepUnordered(c, "its times name several zones, and a name such as CST stands for more than one offset")
+	case d.zoned == 0:
 		return Timestamp
-	case c.dates.zoned == count[dateClass]:
+	case d.zoned == c.classes[dateClass]:
 		return TimestampTZ
 	default:
 		s.keepUnordered(c, "only some of its times have a zone")
@@ -120,6 +136,8 @@ func (s *sheet) describeText(c *column) {
 	hasFractions := c.numbers.fraction[point] || c.numbers.fraction[comma]
 	switch {
 	case !c.misshapen && numbers == 0:
+	case 2*(count[labelClass]+count[sizeClass]-c.yearFirst) > c.valueCount && c.isNamedLike(periodName):
+		s.keepUnordered(c, "its values are dates in no form that can be read")
 	case 2*(numbers+others) < c.valueCount:
 		c.Digits = count[numberClass] > 1
 	case others > 0, c.numbers.dressed && (hasFractions || count[codeClass]+count[labelClass] == 0):
@@ -145,6 +163,8 @@ func (s *sheet) inferNumbers(c *column) Type {
 	switch n := &c.numbers; {
 	case n.huge || n.spaced == c.classes[numberClass] && n.spaced > 1:
 		s.keepDigits(c, "its numbers are long enough to be codes")
+	case n.shortened && (words.NamesCodes(c.Name) || c.isNamedLike(longCodeName)):
+		s.keepDigits(c, "a spreadsheet has rounded its codes, as to 4.00638E+12; export them again to tell them apart")
 	case !n.dressed && n.collides && !words.NamesAmounts(c.Name), !n.dressed && n.padded && words.NamesCodes(c.Name):
 		s.keepDigits(c, "its values look like codes, of which 1.1 and 1.10 are two")
 	case n.otherUnit && !c.misshapen: // 1 star, 2 stars

@@ -25,6 +25,8 @@ type gridReader struct {
 	lone     []row
 	// surveyed is about how much memory the rows of a filtered table would take.
 	surveyed int
+	// fewestFields is the least that a whole line of data has. Some exports end each with a delimiter.
+	fewestFields int
 	// visible is room for the cells that view returns.
 	visible []cell
 }
@@ -41,6 +43,9 @@ func (s *sheet) readGrid(grid rows) error {
 	}
 	g := s.newGridReader(found)
 	g.summaries = summaries{gridReader: g, verdicts: map[int]verdict{}}
+	if grid, err = g.fillDittos(grid); err != nil {
+		return err
+	}
 	s.pass(surveyShare)
 	if err := g.surveyAll(grid); err != nil {
 		return err
@@ -53,7 +58,7 @@ func (s *sheet) readGrid(grid rows) error {
 	columns := slices.DeleteFunc(slices.Clone(g.columns), func(c *column) bool {
 		return c.FromData && c.Type == "" && (c.filled == 0 || s.Rule.Filtered) && !Has(s.knownNames(), c.Name)
 	})
-	g.noteDittos(columns)
+	g.noteGaps(columns)
 	return s.load(slices.Clone(columns), func(visit func(row) error) error {
 		if err := g.checkQuotes(g.header); err != nil {
 			return err
@@ -75,13 +80,21 @@ func (s *sheet) readGrid(grid rows) error {
 			if r.LeftOut {
 				return cmp.Or(g.checkLeftOut(r), visit(r))
 			}
+			if g.fewestFields > 0 && len(r.Cells) > g.fewestFields {
+				if g.Rule.Filtered || slices.ContainsFunc(g.columns, isNamedAndHidden) {
+					return g.refuse(r.Number, "it has more fields than other lines, so a hidden value may be in the "+
+						"wrong column; put quotes around a value that holds the delimiter, or remove the empty fields")
+				}
+				r.Remark.Text = cmp.Or(r.Remark.Text, "lines with more fields than others are read, as their last are "+
+					"empty; if a value there holds the delimiter, those after it are in the wrong columns")
+			}
 			return visit(r)
 		})
 	})
 }
 
-// noteDittos warns of the first columns if they are often empty, as where a report names each group once.
-func (g *gridReader) noteDittos(columns []*column) {
+// noteGaps warns of the first columns if they are often empty, as where a report names each group once.
+func (g *gridReader) noteGaps(columns []*column) {
 	shown := slices.DeleteFunc(slices.Clone(columns), isHidden)
 	for i := 1; i < len(shown) && !g.Rule.Filtered; i++ {
 		if c := shown[i-1]; c.filled < 2 || 4*c.filled > 3*shown[i].filled {
@@ -120,6 +133,9 @@ func (g *gridReader) eachRow(grid rows, visit func(row) error) error {
 	showsRecordTypes := g.hasRecordTypes && !g.newColumn(0, g.header.at(0).Text).hidden
 	var held []row
 	err := grid(func(r row) error {
+		if r.first() < 0 && !g.Rule.hidesSome() && slices.ContainsFunc(r.Cells, lacksResult) {
+			g.note("", "%s", doubtRemarks[noResult])
+		}
 		if r.Number < g.first || r.first() < 0 {
 			return nil
 		} else if g.next > 0 && r.Number >= g.next {
@@ -134,11 +150,14 @@ func (g *gridReader) eachRow(grid rows, visit func(row) error) error {
 			r.Remark.Text = "rows that show only dashes are counted, though they may be ruled lines"
 		case showsRecordTypes && strings.IndexAny(r.at(0).Text, "HTF") == 0:
 			r.LeftOut, r.Remark = true, Remark{Text: "header and trailer records are left out"}
+		case g.statesTotal(r):
+			r.LeftOut, r.Remark = true, Remark{Text: summary.remark}
 		case !g.fits(r):
 			r.LeftOut, r.Remark.Text = true, "lines with too few or too many fields are left out"
 			r.Remark.Refuses = g.Settings.BadRows != "skip"
 		case g.repeatsHeader(r):
-			r.LeftOut, r.Remark = true, Remark{Text: "rows that repeat the header are left out"}
+			r.LeftOut, r.Remark = true, Remark{Text: "rows that repeat the header are left out, and what follows " +
+				"them is read as more of the same table"}
 		}
 		if footer == 0 {
 			return visit(r)
@@ -153,6 +172,23 @@ func (g *gridReader) eachRow(grid rows, visit func(row) error) error {
 		return nil
 	}
 	return err
+}
+
+var statedFigure = words.Pattern(`^(\pL[^\d:：=]{0,30}?)( ?[:：=] ?| )(\PL.{0,30})$`)
+
+// statesTotal reports whether a row is one cell such as Total: 1780. With no colon it may be a name, as Max 90 is,
+// and beside hidden cells or in a list it may be any row's value.
+func (g *gridReader) statesTotal(r row) bool {
+	if r.filled() != 1 || g.Settings.Footer == "0" || g.Rule.Filtered && !g.fits(r) {
+		return false
+	}
+	parts := statedFigure().FindStringSubmatch(r.at(r.first()).Text)
+	if parts == nil || !scanNumber(loose(parts[3])).isNumber() {
+		return false
+	}
+	whole, _ := labelsIn(parts[1])
+	isSure, hasColon, isBare := whole >= plainTotalLabel, parts[2] != " ", r.whole == nil && len(g.shown) > 1
+	return isSure && hasColon || isBare && (isSure || whole > 0 && hasColon)
 }
 
 func (g *gridReader) repeatsHeader(r row) bool {
@@ -287,7 +323,7 @@ func (g *gridReader) startsTable(r row) bool {
 			named++
 		}
 	}
-	isUnlike := !g.repeatsHeader(r) && (named > 1 || r.filled() != g.heading.filled())
+	isUnlike := !g.repeatsHeader(r) && (named > 1 || r.filled() != g.heading.filled() || r.at(0) == g.heading.at(0))
 	return named > 0 && (len(g.lone) > 0 || isUnlike)
 }
 
@@ -326,13 +362,16 @@ func (g *gridReader) take(r row) error {
 			g.summaries.take(r, !r.follows(g.previous))
 		}
 	}
+	if fields := len(r.withHidden().Cells); g.delimiter != 0 && fields >= g.width {
+		g.fewestFields = min(cmp.Or(g.fewestFields, fields), fields)
+	}
 	g.previous = row{Number: r.Number, lineEnds: r.lineEnds, Cells: append(g.previous.Cells[:0], r.Cells...)}
 	return nil
 }
 
 var noteOpening = words.Pattern(
 	"(?i)^(notes?:|sources?:|quelle:|[*#©†‡¹²³]|\\(?\\d\\) |\\[\\d\\]|```|" +
-		"exported |generated |end of |\\(\\d+ rows)")
+		"exported |generated |end of |\\(?\\d+ (rows?|records?)\\b)")
 
 // isProse reports whether a row lacks the table's first value, or has words in its place. With hidden columns, it may
 // have its key among those.

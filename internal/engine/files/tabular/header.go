@@ -99,7 +99,7 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 		s.note("", "its first row looks like data, so its columns are named a, b, c and so on; "+
 			"the setting `header` can make it the header")
 		return &layout{first: top.Number, width: len(top.Cells)}, nil
-	case data && names > 0 && namesAColumn(top, rest):
+	case data && names > 0 && (first.points >= enoughPoints || namesAColumn(top, rest)):
 	case !data && isPair && namesAColumn(top, rest) && !slices.ContainsFunc(rest, hasFourDigits):
 		isAssumed = true
 	default:
@@ -241,6 +241,8 @@ func isPreamble(above []row, r row, below []row) bool {
 			return !apart || filled > 1 || r.filled() == 1
 		case strings.HasSuffix(opening, ":") && filled <= 2, len(opening) > 1 && opening[0] == '#' && filled == 1:
 			return false
+		case names > 0 && !hasTyped(r) && len(above) < min(3, len(below)) && looks(title.at(1)) == likeNumber: // as Account,12345,GBP is
+			return weighFirstRow(r, below, "").points < enoughPoints
 		case filled >= r.filled():
 			return true
 		case names > 1, names == 1 && (title.first() == 0 || filled < r.filled()-1):
@@ -312,11 +314,36 @@ func (s *sheet) layoutAt(sample []row, at int) *layout {
 	const mostRows = 2
 	l := namedBy(sample, at)
 	below := slices.DeleteFunc(s.newGridReader(l).viewAll(sample[at+1:]), isRule)
+	isBelowGroups := at > 0 && sample[at-1].first() > 0 && l.header.follows(sample[at-1])
+	if n := findIndexNames(below); (n > 0 || n == 0 && isBelowGroups) && !s.Rule.hidesSome() && below[n].whole == nil {
+		for i, c := range below[n].Cells[:min(below[n].filled(), len(l.names))] {
+			l.names[i] = c.Text
+		}
+		s.note("", "its header is taken to end at %s %d, which names its first columns", s.unit, below[n].Number)
+		l.first, below = below[n].Number+below[n].lineEnds+1, nil
+	}
 	for i := 0; i < min(mostRows, len(below)-1) && !s.Rule.Filtered && describesColumns(below[i], below[i+1:]); i++ {
 		s.note("", "what is below its header is taken for the columns' units or descriptions, and is left out")
 		l.first = below[i].Number + below[i].lineEnds + 1
 	}
 	return l
+}
+
+// findIndexNames returns the row with which pandas ends a header of several, or -1. It is the only one that has nothing
+// above the figures, and a row before it has a word above each.
+func findIndexNames(below []row) int {
+	at := slices.IndexFunc(below, hasTyped) - 1
+	if at < 0 || at > 1 {
+		return -1
+	}
+	index := below[at].filled()
+	isBare := func(r row) bool { return !slices.ContainsFunc(r.Cells[min(index, len(r.Cells)):], cell.isFilled) }
+	names, _ := weighHeader(below[0], below[at+1:])
+	if !isBare(below[at]) || slices.ContainsFunc(below[at+1:], isBare) ||
+		at > 0 && (names < max(len(below[0].Cells)-index, 1) || pointsOfText(below[at].at(0).Text) == 0) {
+		return -1
+	}
+	return at
 }
 
 // weighHeader counts the row's words above values, and reports whether some cell is a value like those below it.

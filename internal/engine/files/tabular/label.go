@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/paddock/paddock/internal/base/words"
 )
 
 // label is what a row calls itself.
-type label int
+type label uint8
 
 const (
 	otherLabel label = iota + 1
@@ -23,17 +25,19 @@ var labels = func() map[string]label {
 	found := map[string]label{}
 	for kind, list := range map[label]string{
 		otherLabel: `min max minimum maximum median count stdev stddev std_dev anzahl grand_count grand_min grand_max`,
-		meanLabel: `average avg avg. mean durchschnitt mittelwert moyenne promedio media média
+		meanLabel: `average avg avg. mean schnitt durchschnitt mittelwert moyenne promedio media média
 			gemiddelde średnia среднее ortalama 平均 平均值 평균`,
 		openingLabel: `opening_balance beginning_balance starting_balance previous_balance balance_forward balance_b/f
 			brought_forward balance_brought_forward balance_at_start_of_period anfangssaldo alter_kontostand beginsaldo
 			saldo_inicial saldo_anterior saldo_iniziale solde_initial ancien_solde 期初余额`,
 		closingLabel: `closing_balance ending_balance final_balance balance_c/f carried_forward balance_carried_forward
 			balance_at_end_of_period endsaldo schlusssaldo neuer_kontostand eindsaldo saldo_final saldo_finale
-			solde_final nouveau_solde 期末余额`,
-		grandTotalLabel: "grand_total gesamtergebnis total_général total_general total_geral 総計",
-		totalLabel: `total totals subtotal sub-total sum overall summe gesamt gesamtsumme gesamtbetrag
-			ergebnis zwischensumme insgesamt totaal subtotaal eindtotaal totale totali subtotale totalt
+			saldo_do_dia solde_final nouveau_solde 期末余额`,
+		grandTotalLabel: `grand_total grandtotal gesamtergebnis total_général total_general total_geral 総計
+			percentage_of_total %_of_total`,
+		totalLabel: `total totals tot. ttl subtotal sub-total sum overall summe gesamt gesamtsumme
+			gesamtbetrag gesamtkosten ergebnis zwischensumme insgesamt totaal subtotaal eindtotaal totale
+			totali subtotale totalt
 			totaux sous-total somme suma soma somma summa delsumma yhteensä välisumma razem ogółem
 			celkem celkom i_alt součet spolu összesen toplam ukupno skupaj kokku jumlah tổng итого итог всего разом
 			всього общо σύνολο المجموع الإجمالي סה"כ कुल รวม 合計 合计 小計 小计 總計 总计 計 汇总 합계 소계 총계`,
@@ -93,15 +97,15 @@ func (s *summaries) doubtLabels() {
 	}
 }
 
-// labelOfFormulas takes a formula that sums its column for a label. Beside a number of another kind it is a weak one.
-func (s *summaries) labelOfFormulas(r row) label {
-	if s.sheetName == "" || !slices.ContainsFunc(r.Cells, func(c cell) bool { return c.Sums }) {
-		return 0
+// labelOfFormulas takes a formula over its own column for a label. Beside a number of another kind it is a weak one.
+func (s *summaries) labelOfFormulas(r row) (found label) {
+	for i := 0; i < len(r.Cells) && s.sheetName != ""; i++ {
+		found = max(found, r.Cells[i].Sums)
 	}
-	if slices.ContainsFunc(r.Cells, func(c cell) bool { return !c.Sums && looks(c) == likeNumber }) {
+	if found > 0 && slices.ContainsFunc(r.Cells, func(c cell) bool { return c.Sums == 0 && looks(c) == likeNumber }) {
 		return totalLabel
 	}
-	return grandTotalLabel
+	return found
 }
 
 // labelsIn returns the label that a whole text is, and the strongest that its first or last word is.
@@ -112,7 +116,9 @@ func labelsIn(text string) (whole, part label) {
 	if !mayOpenLabel[openingOf(text)] && !mayOpenLabel[openingOf(lastWord(text))] && isASCII(text) {
 		return 0, 0
 	}
-	text, _, _ = strings.Cut(strings.ToLower(text), " as of ")
+	text, _, _ = strings.Cut(strings.ReplaceAll(text, "\u3000", ""), " as of ")
+	all := append(words.Split(text), "")
+	text = strings.ToLower(text)
 	if text == "ø" { // beside a number it is a diameter
 		return meanLabel, meanLabel
 	}
@@ -120,15 +126,14 @@ func labelsIn(text string) (whole, part label) {
 	if whole == totalLabel {
 		whole = plainTotalLabel
 	}
-	first, _, _ := strings.Cut(text, " ")
-	part = max(whole, labels[strings.TrimRight(first, ":,")], labels[lastWord(text)])
+	part = max(whole, labels[all[0]], labels[all[max(len(all)-2, 0)]], labels[lastWord(text)])
 	if ending := text[max(len(text)-len("合計"), 0):]; !isASCII(ending) {
 		part = max(part, labels[ending])
 	}
 	return whole, min(part, totalLabel)
 }
 
-func lastWord(text string) string { return text[strings.LastIndexByte(text, ' ')+1:] }
+func lastWord(text string) string { return text[strings.LastIndexAny(text, " -_")+1:] }
 
 // mayOpenLabel rules most words out by their opening, far sooner than they could be looked up.
 var mayOpenLabel = func() (openings [1 << 15]bool) {

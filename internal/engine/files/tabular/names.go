@@ -166,7 +166,6 @@ func (f firstRow) confirms(names int) bool {
 
 // hidesBelow reports whether some of the values below a header are hidden, and so may have no say.
 func (s *sheet) hidesBelow(top row) bool {
-	isNamedAndHidden := func(c *column) bool { return c.hidden && !c.FromData }
 	return s.Rule.Filtered || slices.ContainsFunc(s.newGridReader(namedBy([]row{top}, 0)).columns, isNamedAndHidden)
 }
 

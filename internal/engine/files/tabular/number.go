@@ -84,6 +84,8 @@ func plainRune(r rune) rune {
 	switch {
 	case r == '−', r == '–', r == '—':
 		return '-'
+	case unicode.Is(unicode.Cf, r): // such as a mark of the writing's direction
+		return -1
 	case r == '’':
 		return '\''
 	case unicode.Is(unicode.Zs, r):
@@ -156,6 +158,11 @@ func (n *numeral) surround(sign, exponent string) {
 			n.plain[mark] = sign + plain + exponent
 		}
 	}
+}
+
+// isShortened reports whether a number is written as a spreadsheet saves a long one: 4.00638E+12.
+func isShortened(c cell) bool {
+	return c.Form == written && len(c.Text) < 13 && strings.Contains(c.Text, "E+1")
 }
 
 // countDigits counts those with which the text starts.

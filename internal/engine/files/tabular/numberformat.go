@@ -1,10 +1,12 @@
 package tabular
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/paddock/paddock/internal/base/words"
 )
@@ -16,7 +18,7 @@ type numberFormat struct {
 	zeros int
 	// layouts are such a code as it is shown, if it has marks between its digits. A later one is for more digits.
 	layouts []string
-	// currency is the sign or the code that an amount is shown with.
+	// currency is the sign, the code or the word that an amount is shown with, such as kg or Cr.
 	currency string
 }
 
@@ -40,6 +42,9 @@ func parseNumberFormat(code string) (f numberFormat) {
 		case '"', '[':
 			inner, _, _ := strings.Cut(code[i+1:], map[byte]string{'"': `"`, '[': "]"}[c])
 			f.elapsed = f.elapsed || c == '[' && inner != "" && strings.Trim(inner, "hms") == ""
+			if c == '"' && strings.ContainsFunc(inner, unicode.IsLetter) {
+				f.currency = cmp.Or(f.currency, strings.TrimSpace(inner))
+			}
 			i += len(inner) + 1
 		default:
 			letters = append(letters, c)

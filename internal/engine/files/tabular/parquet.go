@@ -2,8 +2,10 @@ package tabular
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -87,6 +89,7 @@ func newField(source *parquet.Column, first int) *parquetField {
 
 // describe gives the columns the types that a part declares, unless the settings give others.
 func (p *parquetReader) describe(part Part, source *parquet.File, fields []*parquetField) error {
+	counted := countedByPandas(source)
 	for _, field := range fields {
 		c, kind := field.column, field.kind
 		if field.Repeated() || !field.Leaf() {
@@ -100,12 +103,34 @@ func (p *parquetReader) describe(part Part, source *parquet.File, fields []*parq
 		if c.Type == "" && kind == Blob {
 			p.note(c.Name, "it holds bytes; if they are text, %s reads them so", p.typeFlag(c, Text))
 		}
+		if unit := counted[c.Name]; unit != "" {
+			p.note(c.Name, "it holds %s of pandas, which is read as the plain count that is stored", quote(unit))
+		}
 		if !seen {
 			c.Type, p.kinds[c] = cmp.Or(c.Type, kind), kind
 		}
 	}
 	p.count += source.NumRows()
 	return cmp.Or(p.start(&row{}, part), p.checkPages(source))
+}
+
+// countedByPandas returns the types of the columns that are lengths of time or periods. Parquet has them as integers.
+func countedByPandas(source *parquet.File) map[string]string {
+	var described struct {
+		Columns []struct {
+			Name string `json:"field_name"`
+			Type string `json:"numpy_type"`
+		}
+	}
+	metadata, _ := source.Lookup("pandas")
+	_ = json.Unmarshal([]byte(metadata), &described) // most files have none
+	types := map[string]string{}
+	for _, c := range described.Columns {
+		if strings.HasPrefix(c.Type, "timedelta") || strings.HasPrefix(c.Type, "period") {
+			types[c.Name] = c.Type
+		}
+	}
+	return types
 }
 
 func (p *parquetReader) eachRow(visit func(row) error) error {

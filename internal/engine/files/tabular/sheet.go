@@ -16,8 +16,8 @@ type cell struct {
 	Text  string
 	Form  form
 	Doubt doubt
-	// Sums is set for a formula that only adds up other rows of its column.
-	Sums bool
+	// Sums is the label of a formula that only summarises other rows of its column.
+	Sums label
 }
 
 type form uint8
@@ -46,7 +46,7 @@ func trim(text string) string {
 	if text == "" || text[0]-'!' < 0x5e && text[len(text)-1]-'!' < 0x5e { // both ends are printable ASCII
 		return text
 	}
-	return strings.TrimSpace(strings.Trim(text, "\x00"))
+	return strings.TrimSpace(strings.Trim(text, "\x00\x1a"))
 }
 
 // row is valid until the next one is read.

@@ -1,6 +1,8 @@
 package tabular
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -31,6 +33,9 @@ type summaries struct {
 	// isDated means that the rows start with a date. keyless are the first few that do not.
 	keyless []int
 	isDated bool
+	// ofAll has the sums of the rows that have a value such as All, from the row firstOfAll on.
+	ofAll      sums
+	firstOfAll int
 	// hasAside is set once the two kinds of sum differ.
 	hasAside bool
 }
@@ -95,6 +100,11 @@ func (s *summaries) take(r row, afterGap bool) {
 	}
 	if len(s.keyless) <= mostKeyless && s.lacksDate(r) {
 		s.keyless = append(s.keyless, r.Number)
+	}
+	if slices.ContainsFunc(r.Cells, isEverything) {
+		s.firstOfAll = cmp.Or(s.firstOfAll, r.Number)
+		s.ofAll = append(s.ofAll, make(sums, len(s.now)-len(s.ofAll))...)
+		s.ofAll.add(found.values, withSuspects, 1)
 	}
 	below := s.matchBelow(&found)
 	s.count++
@@ -324,7 +334,35 @@ func (s *summaries) finish() error {
 		s.settle(r)
 	}
 	s.settleKeyless()
+	s.doubtAfterword()
+	s.doubtAll()
 	return nil
+}
+
+// doubtAll warns if the rows called All make up half of a column, as those among a statistical table's groups do.
+func (s *summaries) doubtAll() {
+	for i := range s.ofAll {
+		own, whole := s.ofAll[i][withSuspects], s.now[i][withSuspects]
+		isHalf := own.by[point] > 0 && math.Abs(2*own.by[point]-whole.by[point]) < whole.by[point]/1000
+		if isHalf && 2*own.count < whole.count && s.verdicts[s.firstOfAll].remark == "" {
+			s.verdicts[s.firstOfAll] = doubtful
+		}
+	}
+}
+
+var subtotalWord = words.Pattern(`(?i)sub|sous|zwischen|del|väli|小|소`)
+
+// doubtAfterword warns of a last row that closely follows the total or the mean of all the rest, as Per month does.
+func (s *summaries) doubtAfterword() {
+	const mostAfter = 3
+	total := s.last
+	if total == nil || s.count-total.place > mostAfter || s.verdicts[s.previous.Number].remark != "" {
+		return
+	}
+	name := total.at(total.first()).Text
+	if whole, _ := labelsIn(name); whole > 0 && s.verdicts[total.Number] == summary && !subtotalWord().MatchString(name) {
+		s.verdicts[s.previous.Number] = doubtful
+	}
 }
 
 func (s *summaries) settle(r *suspect) {
@@ -341,8 +379,11 @@ func (s *summaries) settle(r *suspect) {
 	s.keep(r.row)
 }
 
-// everything is too common a value to be a label anywhere but at a table's edge.
-var everything = words.Pattern(`(?i)^(?:all|alle|tous|toutes|todos|todas|tutti)$`)
+// isEverything finds a value that is too common to be a label anywhere but at a table's edge.
+func isEverything(c cell) bool {
+	return len(c.Text) > 2 && len(c.Text) <= len("toutes") && c.Text[0] >= 'A' &&
+		Has([]string{"all", "alle", "tous", "toutes", "todos", "todas", "tutti"}, c.Text)
+}
 
 // isMargin reports whether a row sums the whole of the rest, as the margin of a cross table does, and is called All,
 // or All regions in a column of regions.
@@ -353,7 +394,7 @@ func (s *summaries) isMargin(r *suspect) bool {
 	}
 	first, rest, _ := strings.Cut(r.at(0).Text, " ")
 	namesColumn := slices.Equal(words.Stems(rest), words.Stems(s.heading.at(0).Text))
-	return everything().MatchString(first) && (rest == "" || namesColumn)
+	return isEverything(loose(first)) && (rest == "" || namesColumn)
 }
 
 // settleStatistics finds rows such as Min and Max at the end, if there are several, or they follow a summary.

@@ -60,7 +60,7 @@ type Column struct {
 	FromData, TypeFromData bool
 	// Digits is text that sorts as numbers do. Unordered is text that stands for sizes or dates, and does not sort so.
 	Digits, Unordered bool
-	// Worded is numbers among which some words are kept, such as "pending" among amounts, or G among floors.
+	// Worded is numbers or dates among which some words are kept, such as "pending" among amounts, or G among floors.
 	Worded bool
 }
 

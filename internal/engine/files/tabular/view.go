@@ -21,6 +21,8 @@ func (s *sheet) newGridReader(found *layout) *gridReader {
 
 func isHidden(c *column) bool { return c.hidden }
 
+func isNamedAndHidden(c *column) bool { return c.hidden && !c.FromData }
+
 func isUnseen(c *column) bool { return c.hidden && c.mask == "" }
 
 // view returns a row as it would be in a file with no hidden columns. It is a guarantee that those have no say in what

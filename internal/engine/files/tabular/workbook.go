@@ -96,6 +96,7 @@ type definedTable struct {
 	Range string `xml:"ref,attr"`
 	// HeaderRows is 0 or, if it is not given, 1.
 	HeaderRows string `xml:"headerRowCount,attr"`
+	TotalRows  int    `xml:"totalsRowCount,attr"`
 }
 
 // readSheet reads the tables that a sheet defines, or else all of it. Several go by their own names.

@@ -78,6 +78,12 @@ func TestWorkbooks(t *testing.T) {
 	check(t, "t.xlsx",
 		sample{name: "types", content: saved(t, [][]any{{"k", "n", "r", "at", "is"}, {"007", 1, 1.234, moment, true}}, nil),
 			want: "S/k:text n:integer r:real at:timestamp is:boolean|'007' 1 1.234 '2024-02-29 23:59:59' 1"},
+		sample{name: "debits and credits", content: saved(t, [][]any{{"n"}, {1}, {2}}, func(book *excelize.File) error {
+			credit, err := book.NewStyle(&excelize.Style{CustomNumFmt: new(`0" Cr"`)})
+			return errors.Join(err, formatted(`0" Dr"`)(book), book.SetCellStyle("S", "A3", "A3", credit))
+		}), want: "S/n:integer|1|2", says: "Dr and Cr"},
+		sample{name: "a formula over its column", content: handmade(heading+`<row><c><v>2</v></c></row><row><c><v>8</v></c></row>`+
+			`<row><c><f>AVERAGE(A2:A3)</f><v>5</v></c></row>`, ""), want: "S/k:integer|2|8|5", says: "look like totals"},
 		sample{name: "a header in bold", content: saved(t, [][]any{{"Xyl", "Qop"}, {"Ann", "Rome"}, {"Bo", "Oslo"}}, func(book *excelize.File) error {
 			bold, err := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
 			return errors.Join(err, book.SetCellStyle("S", "A1", "B1", bold))
@@ -99,7 +105,7 @@ func TestWorkbooks(t *testing.T) {
 		sample{name: "dates that a spreadsheet took in part", content: saved(t, [][]any{{"d"}, {45293}, {"13/02/2024"}}, formatted("m/d/yyyy")),
 			want: "S/d:date|'2024-01-02'|'2024-02-13'", says: "swapped"},
 		sample{name: "formulas that were never worked out", content: handmade(heading+`<row><c><f>1+1</f><v>0</v></c></row>`, ""),
-			want: "S/k:integer|0", says: "row 2: formulas are read as 0"},
+			want: "S/k:text", says: "a script's 0 in its place"},
 		sample{name: "codes with no padding", content: saved(t, [][]any{{"k", "m", "n", "o"}, {5551234, 5551234, 1234567, 1234567}, {5554123, 4155551234, 12, 12}},
 			formatted(`###-####`, `[<=9999999]###\-####;\(###\)\ ###\-####`, `#\ ###\ ##0`, `#,##0_);(#,##0)`)),
 			want: "S/k:text m:text n:integer o:integer|'555-1234' '555-1234' 1234567 1234567|'555-4123' '(415) 555-1234' 12 12"},

@@ -30,8 +30,9 @@ type sheetReader struct {
 	kind, value string
 	format      numberFormat
 	isBold      bool
-	// sums is set if the last formula that the row spells out adds up its own column. Those that share it have no text.
-	hasFormula, sums bool
+	hasFormula  bool
+	// sums is the label of the last formula that the row spells out. Those that share it have no text.
+	sums label
 }
 
 // area is a range of cells. Columns count from 0.
@@ -69,7 +70,7 @@ func (p *sheetReader) open(e element) {
 	case "row":
 		given, _ := strconv.Atoi(e.attribute("r"))
 		p.row, p.rowSize, p.column = row{Number: max(given, p.row.Number+1), Cells: p.row.Cells[:0]}, 0, -1
-		p.sums, p.row.IsBold = false, true
+		p.sums, p.row.IsBold = 0, true
 		if hidden, _ := strconv.ParseBool(cmp.Or(e.attribute("hidden"), "0")); hidden {
 			p.row.Remark.Text = "rows that the workbook hides or filters out are counted like the others"
 		}
@@ -97,10 +98,12 @@ func (p *sheetReader) finish(name string, text []byte) error {
 	case name == "v", name == "is":
 		p.value = string(text)
 	case name == "f" && len(text) > 0:
-		p.sums = sumsColumn(string(text), p.column)
+		p.sums = labelOfFormula(string(text), p.column)
 	case name == "c":
 		value, err := p.cell()
-		value.Sums = p.hasFormula && p.sums
+		if p.hasFormula {
+			value.Sums = p.sums
+		}
 		p.rowSize += int64(len(value.Text))
 		switch {
 		case err != nil || value == cell{}:
@@ -121,23 +124,32 @@ func (p *sheetReader) finish(name string, text []byte) error {
 
 var (
 	// adding matches SUM(B2:B4,B7), SUBTOTAL(9,B2:B4) and B4+B7, with no spaces or dollars.
-	adding   = words.Pattern(`^\+?(?:(?:SUM\(|SUBTOTAL\(\d+,)?[A-Z]+\d+(?:[:,+][A-Z]+\d+)+\)?\+?)+$`)
+	adding = words.Pattern(`^\+?(?:(?:SUM\(|SUBTOTAL\(\d+,)?[A-Z]+\d+(?:[:,+][A-Z]+\d+)+\)?\+?)+$`)
+	// summarising matches one call such as AVERAGE(B2:B4) or SUMIF(A2:A4,"x",B2:B4), which may be rounded.
+	summarising = words.Pattern(`^(?:ROUND\(|IFERROR\()*(?:SUM|AVERAGE|MIN|MAX|MEDIAN|COUNT)(?:IFS?|A)?` +
+		`\((?:[^()!]*,)?([A-Z]+\d+):[^()!]*\)(?:,[^()]*\))*$`)
 	cellName = words.Pattern(`[A-Z]+\d+`)
 )
 
-// sumsColumn reports whether a formula does nothing but add up cells of this column.
-func sumsColumn(formula string, column int) bool {
+// labelOfFormula is sure of one that only adds up cells of this column. An average of them may also be a forecast.
+func labelOfFormula(formula string, column int) label {
 	formula = strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(formula, "="), "$", ""), " ", "")
-	return adding().MatchString(formula) &&
-		!slices.ContainsFunc(cellName().FindAllString(formula, -1), func(at string) bool {
-			other, _ := locate(at)
-			return other != column
-		})
+	isElsewhere := func(at string) bool {
+		other, _ := locate(at)
+		return other != column
+	}
+	if adding().MatchString(formula) && !slices.ContainsFunc(cellName().FindAllString(formula, -1), isElsewhere) {
+		return grandTotalLabel
+	}
+	if call := summarising().FindStringSubmatch(formula); call != nil && !isElsewhere(call[1]) {
+		return totalLabel
+	}
+	return 0
 }
 
 func (p *sheetReader) cell() (value cell, err error) {
 	switch text := p.value; {
-	case text == "" && p.hasFormula && p.kind != "str":
+	case p.hasFormula && p.kind != "str" && (text == "" || text == "0" && p.book.contents.Calculation.IsLeft):
 		value.Doubt = noResult
 	case text == "":
 	case p.kind == "s":
@@ -151,9 +163,7 @@ func (p *sheetReader) cell() (value cell, err error) {
 		value = loose(unescape(text))
 	default:
 		value = p.format.cell(text, p.from1904)
-		if p.hasFormula && text == "0" && p.book.contents.Calculation.IsLeft {
-			value.Doubt = zeroResult
-		} else if p.format.elapsed {
+		if p.format.elapsed {
 			value.Doubt = inDays
 		} else if own := p.format.currency; own != "" && p.column >= 0 && p.column < maxColumns {
 			if p.currencies[p.column] = cmp.Or(p.currencies[p.column], own); p.currencies[p.column] != own {
@@ -189,6 +199,7 @@ func (p *sheetReader) within(s *sheet, table definedTable, alone bool) rows {
 	reference := table.Range
 	return func(visit func(row) error) error {
 		a := parseArea(reference)
+		totals := a.bottom * min(table.TotalRows, 1)
 		return p.eachRow(func(r row) error {
 			left, filled := min(max(a.left, 0), len(r.Cells)), r.filled()
 			r.Cells = r.Cells[left:max(left, min(a.right+1, len(r.Cells)))]
@@ -207,6 +218,11 @@ func (p *sheetReader) within(s *sheet, table definedTable, alone bool) rows {
 			if !isInside {
 				return nil
 			}
+			for i := 0; i < len(r.Cells) && r.Number == totals; i++ {
+				if r.Cells[i].isFilled() {
+					r.Cells[i].Sums = grandTotalLabel
+				}
+			}
 			r.IsBold = r.Number == a.top && table.HeaderRows != "0"
 			return visit(r)
 		})
@@ -219,19 +235,21 @@ type doubt uint8
 const (
 	noResult doubt = iota + 1
 	heldError
-	zeroResult
+	fromAbove
 	inDays
 	mergedNumber
 	otherCurrency
 )
 
+func lacksResult(c cell) bool { return c.Doubt == noResult }
+
 const recalculate = "; open the workbook in a spreadsheet program, and save it"
 
 var doubtRemarks = [...]string{
-	noResult:      "formulas with no stored result are left out" + recalculate,
+	noResult:      "formulas with no stored result, or a script's 0 in its place, are left out" + recalculate,
 	heldError:     "cells that hold an error such as #DIV/0! are left out",
-	zeroResult:    "formulas are read as 0, which may stand for a result that was never worked out" + recalculate,
+	fromAbove:     "ditto marks are read as the value above them; giving the column the type text keeps them",
 	inDays:        "lengths of time are read as the workbook stores them, in days",
 	mergedNumber:  "a number that is merged over several rows is read in the first alone",
-	otherCurrency: "its amounts are shown in more than one currency, which a sum would mix",
+	otherCurrency: "its amounts are shown in more than one currency or unit, or as Dr and Cr, which a sum would mix",
 }
