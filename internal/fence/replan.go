@@ -123,8 +123,8 @@ func (f *Fence) tryViews(ctx context.Context, plan *Plan, under circumstances) e
 }
 
 // displaced reports whether a column that the rule hides by name may have been renamed since the fence opened, and
-// another given its name. It would then stand later than it did, or ahead of one that it followed, or beside a new column
-// that is named after it.
+// another given its name. It would then stand later than it did, or ahead of one that it followed, or beside
+// a new column that is named after it.
 func (c circumstances) displaced(table *schema.Table, rule TableRule) bool {
 	if c.opened == nil || rule.Columns != nil || len(rule.Hide)+len(rule.Mask) == 0 {
 		return false
@@ -140,8 +140,9 @@ func (c circumstances) displaced(table *schema.Table, rule TableRule) bool {
 		}
 		was, is := slices.IndexFunc(old.Columns, isIt), slices.IndexFunc(table.Columns, isIt)
 		wasAhead := func(column schema.Column) bool { return slices.Contains(old.ColumnNames()[:max(was, 0)], column.Name) }
-		if is > was || is >= 0 && slices.ContainsFunc(table.Columns[is:], wasAhead) ||
-			slices.ContainsFunc(table.Columns, isNamesake) {
+		isFile := table.Found != nil // whose columns move with their names when it is saved again
+		isSwapped := !isFile && is >= 0 && slices.ContainsFunc(table.Columns[is:], wasAhead)
+		if is > was || isSwapped || slices.ContainsFunc(table.Columns, isNamesake) {
 			return true
 		}
 	}

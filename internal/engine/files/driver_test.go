@@ -178,7 +178,7 @@ func TestAChangedFile(t *testing.T) {
 		must(t, os.Chtimes(path, time.Time{}, before.ModTime()))
 	}
 	expect(t, opened, "SELECT * FROM t", "b")
-	f.write("t.csv", "k,CANARY,m\nc,x,1\n")
+	f.write("t.csv", "CANARY,k,m\nx,c,1\n")
 	f.write("u.csv", "n\n5\n")
 	expect(t, opened, "SELECT * FROM t, u", "c,1,5")
 	if copies := f.copies(); len(copies) != 1 {

@@ -24,6 +24,9 @@ func (c *checker) drift(context.Context) {
 		case exposure == nil && c.intent.hidesTable(t):
 			note(t.ID(), "is not in the fence, so it is hidden. `paddock init --update` adds it.")
 		case exposure == nil:
+		case t.View && c.visible.Find(t.ID()) == nil:
+			note(t.ID(), "cannot be run behind the fence, so it is hidden.")
+			continue
 		case derived && c.intent.rules[t].ShowDerived:
 			note(t.ID(), "is computed from something hidden, and `derived: show` lets it be read.")
 		case !c.intent.mentions(t) && len(c.Policy.Tables) > 0:

@@ -287,6 +287,14 @@ func TestDrift(t *testing.T) {
 		"drift audits", "drift moods", "drift notices.api_key", "drift reviews.score", "drift totals", "drift users.last4")
 }
 
+func TestAViewThatCannotRunIsNotCalledReadable(t *testing.T) {
+	source := apptest.Database(t, `CREATE TABLE pets (id integer, pin integer); CREATE VIEW places AS SELECT rowid AS n FROM pets`).Source
+	policy := fence.Policy{ShowUnlisted: true, Tables: map[string]fence.TableRule{"pets": {Hide: map[string]string{"pin": ""}}}}
+	if got := fmt.Sprint(check(t, source, policy, policy, nil).Findings); !strings.Contains(got, "places cannot be run behind") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestNoFalseAlarmOnTheCorpus(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(testenv.Corpus(t), "*", "db", "*.sqlite*"))
 	hidden, sampled := 0, 0
