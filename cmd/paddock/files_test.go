@@ -24,6 +24,7 @@ func TestWhatAFileLacksIsSaidInEveryInterface(t *testing.T) {
 	const (
 		sum   = "SELECT sum(amount) AS spent FROM costs"
 		note  = "left out as missing (1 value)"
+		kept  = "look like totals"
 		kind  = `"kind":"source_data"`
 		token = "0123456789abcdef0123456789abcdef"
 	)
@@ -47,28 +48,30 @@ func TestWhatAFileLacksIsSaidInEveryInterface(t *testing.T) {
 		return string(output), err
 	}
 	path := filepath.Join(dir, "costs.csv")
-	content := "tenant,amount\na,\"1,200.50\"\na,\"2,000.00\"\na,\"3,000.00\"\na,tbd\nb,tbd\nb,7\n"
+	content := "tenant,shop,amount\na,Aldi,\"1,200.50\"\na,Total Wine,\"2,000.00\"\na,Lidl,\"3,000.00\"\na,Spar,tbd\n" +
+		"b,Spar,tbd\nb,Aldi,7\n"
 	expect("", os.WriteFile(path, []byte(content), 0o600))
 	output, err := run("init", "costs.csv", "--tenant", "tenant", "--provider", "openai-compatible", "--base-url", model.URL, "--model", "m")
 	expect(output, err)
 
 	output, err = run("query", "--as", "tenant=a", sum)
-	expect(output, err, "6200.5", note)
+	expect(output, err, "6200.5", note, kept)
 	output, err = run("query", "--as", "tenant=a", "--format", "csv", sum)
-	expect(output, err, "6200.5", note)
+	expect(output, err, "6200.5", note, kept)
 	output, err = run("query", "--as", "tenant=a", "--format", "json", sum)
-	expect(output, err, "6200.5", note, kind)
+	expect(output, err, "6200.5", note, kept, kind)
 	output, err = run("ask", "--as", "tenant=a", "--format", "json", "What was spent?")
-	if expect(output, err, "200.5", note, kind); model.Received("left out as missing") {
+	if expect(output, err, "200.5", note, kept, kind); model.Received("left out as missing") {
 		t.Error("a note is data, and reached a model that is sent no rows")
 	}
 	output, err = run("ask", "--as", "tenant=a", "--send-rows", "What was spent?")
-	expect(output, err, "200.5", note)
+	expect(output, err, "200.5", note, kept)
 
 	chat := startInTerminal(t, paddockIn(t, dir, "chat", "--as", "tenant=a", "--send-rows"))
 	chat.await("costs")
 	chat.press("What was spent?\r")
 	chat.await(note)
+	chat.await(kept)
 
 	transport := &mcp.CommandTransport{Command: paddockIn(t, dir, "mcp", "--as", "tenant=a", "--send-rows")}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
@@ -76,7 +79,7 @@ func TestWhatAFileLacksIsSaidInEveryInterface(t *testing.T) {
 	defer session.Close()
 	called, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "query", Arguments: map[string]any{"sql": sum}})
 	expect("", err)
-	expect(called.Content[0].(*mcp.TextContent).Text, nil, "6200.5", note)
+	expect(called.Content[0].(*mcp.TextContent).Text, nil, "6200.5", note, kept)
 
 	address := fmt.Sprint("127.0.0.1:", testenv.FreePort(t))
 	serve := paddockIn(t, dir, "serve", "--as", "tenant=a", "--listen", address)
@@ -89,7 +92,7 @@ func TestWhatAFileLacksIsSaidInEveryInterface(t *testing.T) {
 		response, err := http.DefaultClient.Do(request)
 		expect("", err)
 		reply, err := io.ReadAll(response.Body)
-		expect(string(reply), errors.Join(err, response.Body.Close()), "6200.5", note, kind)
+		expect(string(reply), errors.Join(err, response.Body.Close()), "6200.5", note, kept, kind)
 	}
 
 	db, err := paddock.Open(t.Context(), paddock.Config{
@@ -103,10 +106,10 @@ func TestWhatAFileLacksIsSaidInEveryInterface(t *testing.T) {
 	defer db.Close()
 	answer, err := db.Ask(t.Context(), paddock.Viewer{User: "ann"}, paddock.Question{Text: "What was spent?"})
 	expect("", err)
-	expect(fmt.Sprint(answer.Warnings), nil, "source_data", "(2 values, first at line 5)")
+	expect(fmt.Sprint(answer.Warnings), nil, "source_data", "(2 values, first at line 5)", kept, "first at line 3")
 	result, err := db.Query(t.Context(), paddock.Viewer{User: "ann"}, sum)
 	expect("", err)
-	expect(fmt.Sprint(result.Warnings), nil, "source_data", "(2 values, first at line 5)")
+	expect(fmt.Sprint(result.Warnings), nil, "source_data", "(2 values, first at line 5)", kept, "first at line 3")
 }
 
 func TestInitHasAPersonVouchForValuesOfSeveralLines(t *testing.T) {

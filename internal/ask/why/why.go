@@ -12,6 +12,7 @@ import (
 	"github.com/paddock/paddock/internal/ask/metric"
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/base/words"
+	"github.com/paddock/paddock/internal/result/table"
 )
 
 // Explanation is a change, and the groups of rows in which it lies.
@@ -32,6 +33,8 @@ type Explanation struct {
 	// Examined and Skipped are the breakdowns that were looked at, and those that were not.
 	Examined []string `json:"examined"`
 	Skipped  []string `json:"skipped"`
+	// read has the source notes of its queries, with which Notes start.
+	read table.Result
 }
 
 // Step is a bar of a waterfall, with its length in words.
@@ -87,7 +90,15 @@ func Explain(
 	run metric.Runner,
 	budget time.Duration,
 ) (*Explanation, error) {
-	s := &search{Change: change, run: run, deadline: time.Now().Add(budget)}
+	var read table.Result
+	noting := func(ctx context.Context, sql string) (*table.Result, error) {
+		result, err := run(ctx, sql)
+		if err == nil {
+			read.SourceNotes = append(read.SourceNotes, result.SourceNotes...)
+		}
+		return result, err
+	}
+	s := &search{Change: change, run: noting, deadline: time.Now().Add(budget)}
 	if len(change.Breakdowns) > 0 {
 		s.sizes, _ = change.Sizes(ctx, run) // without them, the search is only slower
 	}
@@ -122,6 +133,8 @@ func Explain(
 		}
 	}
 	s.conclude(e, whole)
+	e.read.SourceNotes = slices.Compact(slices.Sorted(slices.Values(read.SourceNotes)))
+	e.Notes = slices.Insert(e.Notes, 0, e.read.SourceNotes...)
 	return e, nil
 }
 

@@ -113,7 +113,8 @@ func (e *Explanation) Table() *table.Result {
 
 // Warnings returns the notes as warnings.
 func (e *Explanation) Warnings() (warnings []table.Warning) {
-	for _, note := range e.Notes {
+	warnings = e.read.Warnings()
+	for _, note := range e.Notes[len(warnings):] {
 		warnings = append(warnings, table.Warning{Kind: "why", Level: table.Note, Message: note})
 	}
 	return warnings

@@ -263,6 +263,8 @@ func TestWhereATableStartsAndEnds(t *testing.T) {
 		figure{"one line of details", "Account,12345,GBP\nday,name,v\n2024-01-01,a,1\n2024-01-02,b,2\n", "", "3", "start at line 2"},
 		figure{"an index's name", "Price,Close,v\nTicker,X,X\nDate,,\n2024-01-02,1.5,10\n", "SELECT count(*), max(Date) FROM t", "1,2024-01-02", "end at line 3"},
 		figure{"two tables, with no title", table + "\nk,goal\na,300\n", both, "3,300", "another table"},
+		figure{"a small table first", "Item,Amount\na,10\nb,25\n\nregion,year,v\nN,2024,300\n", "SELECT sum(Amount) FROM t", "35", "another table"},
+		figure{"a table of words next", table + "\nname,city\nAnn,Rome\nBo,Oslo\n", "SELECT count(*) FROM t", "2", "another table"},
 		figure{"two tables", table + "\nTargets\nk,goal\na,300\n", both, "3,300", "another table"},
 	)
 }

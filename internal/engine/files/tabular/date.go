@@ -73,7 +73,7 @@ func scanDate(text string) (m moment, ok bool) {
 	}
 	text, _, _ = strings.Cut(text, " as of ") // a broker adds the day on which it took effect
 	if countDigits(text) == 0 && strings.ContainsAny(text, "0123456789") || !isASCII(text) {
-		text = weekday().ReplaceAllString(text, "")
+		text = weekday().ReplaceAllString(strings.Map(plainRune, text), "")
 	}
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
 		day := strings.TrimRight(text[:colon], "0123456789")

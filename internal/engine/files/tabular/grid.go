@@ -323,7 +323,8 @@ func (g *gridReader) startsTable(r row) bool {
 			named++
 		}
 	}
-	isUnlike := !g.repeatsHeader(r) && (named > 1 || r.filled() != g.heading.filled() || r.at(0) == g.heading.at(0))
+	isHeading := r.at(0) == g.heading.at(0) || isAllNames(r)
+	isUnlike := !g.repeatsHeader(r) && (named > 1 || r.filled() != g.heading.filled() || isHeading)
 	return named > 0 && (len(g.lone) > 0 || isUnlike)
 }
 

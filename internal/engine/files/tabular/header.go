@@ -82,7 +82,7 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 	names, data := weighHeader(top, rest)
 	isPair := names == 0 && len(top.Cells) == 2 && looks(top.at(1)) == likeYear // as rent,2000 is
 	hasFourDigits := func(r row) bool { return len(r.at(1).Text) == 4 && allDigits(r.at(1).Text) }
-	first := weighFirstRow(top, rest, cmp.Or(s.sheetName, s.Target.Name))
+	first := weighFirstRow(top, rest, cmp.Or(s.sheetName, s.Name))
 	readsAsData := !hasTyped(top) && (first.hasValue || len(rest) > 1 && first.points < -2*top.filled())
 	standsOut := top.IsBold && len(rest) > 0 && !rest[0].IsBold
 	isAssumed, isDoubted := !standsOut && !first.confirms(names), false
@@ -101,9 +101,8 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 		return &layout{first: top.Number, width: len(top.Cells)}, nil
 	case data && names > 0 && (first.points >= enoughPoints || namesAColumn(top, rest)):
 	case !data && isPair && namesAColumn(top, rest) && !slices.ContainsFunc(rest, hasFourDigits):
-		isAssumed = true
 	default:
-		isDoubted = data || isPair || names == 0 && readsAsData
+		isDoubted = data || isPair && isAssumed || names == 0 && readsAsData
 	}
 	doubt := "its first row may be the header, or may be data; " + s.headerChoice(top)
 	switch {
@@ -226,6 +225,11 @@ func isPreamble(above []row, r row, below []row) bool {
 	names, data := weighHeader(r, below)
 	apart := !r.follows(above[len(above)-1])
 	isTitled := hasGap(above) && above[len(above)-1].filled() == 1
+	if top := above[0]; apart && len(above) > 2 && top.filled() > 1 && isAllNames(top) && !hasGap(above) {
+		if own, isData := weighHeader(top, above[1:]); own > 0 && !isData { // a small table of its own
+			return false
+		}
+	}
 	if names > 0 && !data && !isTable(above, r, below) && (apart || isTitled) {
 		return true
 	}
@@ -241,7 +245,8 @@ func isPreamble(above []row, r row, below []row) bool {
 			return !apart || filled > 1 || r.filled() == 1
 		case strings.HasSuffix(opening, ":") && filled <= 2, len(opening) > 1 && opening[0] == '#' && filled == 1:
 			return false
-		case names > 0 && !hasTyped(r) && len(above) < min(3, len(below)) && looks(title.at(1)) == likeNumber: // as Account,12345,GBP is
+		case names > 0 && !hasTyped(r) && len(above) < min(3, len(below)) && looks(title.at(1)) == likeNumber:
+			// As Account,12345,GBP does.
 			return weighFirstRow(r, below, "").points < enoughPoints
 		case filled >= r.filled():
 			return true

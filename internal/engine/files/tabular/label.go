@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/paddock/paddock/internal/base/words"
 )
 
 // label is what a row calls itself.
@@ -110,15 +108,14 @@ func (s *summaries) labelOfFormulas(r row) (found label) {
 
 // labelsIn returns the label that a whole text is, and the strongest that its first or last word is.
 func labelsIn(text string) (whole, part label) {
-	if text[0] < 'A' || text[len(text)-1] < '0' || text[len(text)-1] == ':' || text[len(text)-1] == '=' {
-		text = strings.Trim(text, " :*()=-") // which is slow
+	if text[0] < 'A' || text[len(text)-1] < '0' || text[len(text)-1] == ':' || text[len(text)-1] == '=' ||
+		text[0] == '[' {
+		text = strings.Trim(text, " :*()[]=-") // which is slow
 	}
 	if !mayOpenLabel[openingOf(text)] && !mayOpenLabel[openingOf(lastWord(text))] && isASCII(text) {
 		return 0, 0
 	}
-	text, _, _ = strings.Cut(strings.ReplaceAll(text, "\u3000", ""), " as of ")
-	all := append(words.Split(text), "")
-	text = strings.ToLower(text)
+	text, _, _ = strings.Cut(strings.ReplaceAll(strings.ToLower(text), "\u3000", ""), " as of ")
 	if text == "ø" { // beside a number it is a diameter
 		return meanLabel, meanLabel
 	}
@@ -126,14 +123,23 @@ func labelsIn(text string) (whole, part label) {
 	if whole == totalLabel {
 		whole = plainTotalLabel
 	}
-	part = max(whole, labels[all[0]], labels[all[max(len(all)-2, 0)]], labels[lastWord(text)])
+	part = max(whole, labels[firstWord(text)], labels[lastWord(text)])
 	if ending := text[max(len(text)-len("合計"), 0):]; !isASCII(ending) {
 		part = max(part, labels[ending])
 	}
 	return whole, min(part, totalLabel)
 }
 
-func lastWord(text string) string { return text[strings.LastIndexAny(text, " -_")+1:] }
+func isBetweenWords(r rune) bool { return r < '0' && r != '.' && r != '\'' || r == ':' || r == '_' }
+
+func firstWord(text string) string {
+	if end := strings.IndexFunc(text, isBetweenWords); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
+func lastWord(text string) string { return text[strings.LastIndexFunc(text, isBetweenWords)+1:] }
 
 // mayOpenLabel rules most words out by their opening, far sooner than they could be looked up.
 var mayOpenLabel = func() (openings [1 << 15]bool) {

@@ -21,6 +21,9 @@ const (
 	enoughPoints   = 3
 )
 
+// manyValues are enough that the first would hardly be the odd one by chance.
+const manyValues = 10
+
 // nameWords has a paragraph for each of the three kinds of word.
 //
 //go:embed names.txt
@@ -73,7 +76,6 @@ var joiningWords = strings.Fields("of or and the by de du del do da di")
 
 // weighName returns the points of a first cell above these values. What they have too is no evidence.
 func weighName(text string, values []string, table string) int {
-	const manyValues = 10
 	counts := map[string]int{}
 	for _, value := range values {
 		counts[value]++
@@ -143,7 +145,8 @@ func weighFirstRow(top row, below []row, table string) (found firstRow) {
 		switch own := looks(c); {
 		case own == likeYear:
 			years = append(years, toFloat(trim(c.Text)))
-			found.points += forLikeness
+			hasYear := func(r row) bool { return looks(r.at(i)) == likeYear }
+			found.points += forLikeness * countIf(len(values) < manyValues || slices.ContainsFunc(below, hasYear))
 		case own == likeWords && isValue:
 			found.points, found.hasValue = found.points+forLikeness, true
 		case own == likeWords:
@@ -162,6 +165,13 @@ func (f firstRow) confirms(names int) bool {
 		return !f.hasValue || f.best >= forKindOfThing || names > 2
 	}
 	return f.isSeriesOfYears || f.points >= enoughPoints && !f.hasValue
+}
+
+// isAllNames reports whether each of a row's cells is a word that names a column, as in Item,Amount.
+func isAllNames(r row) bool {
+	return !slices.ContainsFunc(r.Cells, func(c cell) bool {
+		return c.isFilled() && (len(c.Text) == 1 || pointsOfText(c.Text) == 0)
+	})
 }
 
 // hidesBelow reports whether some of the values below a header are hidden, and so may have no say.

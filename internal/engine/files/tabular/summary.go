@@ -360,7 +360,8 @@ func (s *summaries) doubtAfterword() {
 		return
 	}
 	name := total.at(total.first()).Text
-	if whole, _ := labelsIn(name); whole > 0 && s.verdicts[total.Number] == summary && !subtotalWord().MatchString(name) {
+	whole, _ := labelsIn(name)
+	if whole > 0 && s.verdicts[total.Number] == summary && !subtotalWord().MatchString(name) {
 		s.verdicts[s.previous.Number] = doubtful
 	}
 }
