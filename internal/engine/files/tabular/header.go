@@ -344,8 +344,8 @@ func findIndexNames(below []row) int {
 	index := below[at].filled()
 	isBare := func(r row) bool { return !slices.ContainsFunc(r.Cells[min(index, len(r.Cells)):], cell.isFilled) }
 	names, _ := weighHeader(below[0], below[at+1:])
-	if !isBare(below[at]) || slices.ContainsFunc(below[at+1:], isBare) ||
-		at > 0 && (names < max(len(below[0].Cells)-index, 1) || pointsOfText(below[at].at(0).Text) == 0) {
+	isHeading := !isBare(below[0]) && names >= len(below[0].Cells)-index && pointsOfText(below[at].at(0).Text) > 0
+	if !isBare(below[at]) || slices.ContainsFunc(below[at+1:], isBare) || at > 0 && !isHeading {
 		return -1
 	}
 	return at
