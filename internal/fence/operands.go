@@ -45,11 +45,11 @@ func (t tokens) useAt(at int) Use {
 	if first < 0 {
 		return use
 	}
+	side := t[first : t.edgeOf(first, 1)+1]
 	if operand < at {
-		use.Side = t[t.edgeOf(last, -1) : last+1].String()
-	} else {
-		use.Side = t[first : t.edgeOf(first, 1)+1].String()
+		side = t[t.edgeOf(last, -1) : last+1]
 	}
+	use.Side = side.withoutAttributes().String()
 	arithmetic := []string{"+", "-", "*", "/", "%"}
 	use.Arithmetic = t.is(first-1, arithmetic...) || t.is(last+1, arithmetic...) && !t.is(last+2, ">")
 	switch term := t[first : last+1]; {
@@ -77,6 +77,16 @@ func (t tokens) termAt(at int) (first, last int) {
 		first = at - 2
 	}
 	return first, last
+}
+
+func (t tokens) withoutAttributes() tokens {
+	t = slices.Clone(t)
+	for i := range t {
+		if t[i].Kind == lex.Parameter {
+			t[i] = lex.Token{Kind: lex.Word, Text: "NULL"}
+		}
+	}
+	return t
 }
 
 // edgeOf returns the last token, going one way, of the expression that this one begins or ends.
@@ -126,7 +136,8 @@ func (t tokens) partnerOf(at, step int) int {
 	}
 }
 
-var keywords = strings.Fields(`SELECT DISTINCT ALL FROM JOIN LEFT ON USING WHERE GROUP HAVING ORDER BY ASC DESC LIMIT UNION AS
+var keywords = strings.Fields(`SELECT DISTINCT ALL FROM JOIN LEFT ON USING WHERE GROUP HAVING ORDER BY ASC DESC LIMIT UNION
+	INTERSECT EXCEPT INNER CROSS RIGHT FULL NATURAL AS
 	AND OR NOT IN IS NULL LIKE BETWEEN EXISTS CASE WHEN THEN ELSE END FILTER OVER`)
 
 func (t tokens) isKeyword(i int) bool { return t.is(i, keywords...) }
@@ -135,9 +146,6 @@ func (t tokens) isKeyword(i int) bool { return t.is(i, keywords...) }
 func (t tokens) String() string {
 	var sql strings.Builder
 	for i, token := range t {
-		if token.Kind == lex.Parameter {
-			token.Text = " NULL "
-		}
 		if i > 0 && (token.Kind != lex.Symbol && token.Kind == t[i-1].Kind || token.Text == "-" && t.is(i-1, "-")) {
 			sql.WriteByte(' ')
 		}

@@ -156,7 +156,7 @@ func TestABoundThatIsAWordSelectsNoNumber(t *testing.T) {
 		HSET doc:3 level high`)
 	for _, c := range [][3]string{
 		{"level <= :n", "9", "1"},
-		{"level >= :n", "9", "2"},
+		{"_id < 3 AND level >= :n", "9", "2"},
 		{"level BETWEEN -1 AND :n", "10", "1;2"},
 		{"_id < 3 AND (level <= :n OR coalesce(level, 0) <= :n OR day <= :n OR _id <= :n)", "undefined", ""},
 		{"day >= :n", "2024", "2"},
@@ -165,6 +165,25 @@ func TestABoundThatIsAWordSelectsNoNumber(t *testing.T) {
 		f := open(t, s.DSN(), fence.Policy{Tables: rules{"doc": {Columns: []string{"_id"}, Rows: c[0]}}})
 		if got := askAs(t, f, fence.Attributes{"n": {c[1]}}, "SELECT _id FROM doc"); got != c[2] {
 			t.Errorf("%q shows %s", c, got)
+		}
+	}
+}
+
+func TestAListFindsEachKeyOnce(t *testing.T) {
+	s := start(t, `HSET doc:1 n 1
+		HSET doc:2 n 2
+		HSET doc:02 n 4
+		HSET doc:3 n 3`)
+	for _, filter := range []string{"_id IN (:x)", "_id IN :x", "n IN :x", "n + 0 IN :x", "_id IN :x OR _id = '9'"} {
+		f := open(t, s.DSN(), fence.Policy{Tables: rules{"doc": {Columns: []string{"_id", "n"}, Rows: filter}}})
+		for sql, want := range map[string]string{
+			"SELECT count(*), sum(n) FROM doc":                                                      "2,5",
+			"SELECT count(*) FROM doc WHERE _id IN (2, '2', 2.0, '02')":                             "1",
+			`SELECT count(*) FROM doc WHERE _id IN (SELECT value FROM json_each('[2, "2", "02"]'))`: "1",
+		} {
+			if got := askAs(t, f, fence.Attributes{"x": {"2", "3", "2"}}, sql); got != want {
+				t.Errorf("under %s, %s gave %s", filter, sql, got)
+			}
 		}
 	}
 }

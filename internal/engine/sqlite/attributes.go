@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ncruces/go-sqlite3"
-
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/sql/schema"
@@ -28,12 +26,11 @@ const (
 	typed
 	// numbers is meant to hold nothing else.
 	numbers
-	// times is a column that is declared to hold dates or times, which may be text or numbers.
+	// times is a column or a call that gives dates or times, which may be text or numbers.
 	times
 )
 
-var typedFunctions = strings.Fields(`cast lower upper trim ltrim rtrim substr substring replace hex printf format concat
-	concat_ws date time datetime strftime`)
+var typedFunctions = strings.Fields(`cast lower upper trim ltrim rtrim substr substring replace hex printf format concat concat_ws`)
 
 // operandOf looks for a column in each table that the filter names. If one has no type, that suits the others too.
 func operandOf(use fence.Use, tables []*schema.Table) operand {
@@ -43,7 +40,7 @@ func operandOf(use fence.Use, tables []*schema.Table) operand {
 		for _, c := range t.Columns {
 			if fold(c.Name) == fold(use.Column) {
 				kinds = append(kinds, affinityOf(strings.TrimSuffix(fold(c.Type), "any")))
-				declared += fold(c.Type)
+				declared += " " + fold(c.Type)
 			}
 		}
 	}
@@ -52,6 +49,8 @@ func operandOf(use fence.Use, tables []*schema.Table) operand {
 		return numbers
 	case slices.Contains(typedFunctions, use.Function):
 		return typed
+	case slices.Contains([]string{"date", "time", "datetime", "strftime"}, use.Function):
+		return times
 	case use.Function != "", slices.Contains(kinds, blobAffinity):
 		return untyped
 	case kinds == nil && fold(use.Column) == "value": // of json_each
@@ -69,7 +68,7 @@ func operandOf(use fence.Use, tables []*schema.Table) operand {
 	}
 }
 
-var declaresNumbers = words.Pattern(`dec|num|money|bool`)
+var declaresNumbers = words.Pattern(`\b(?:dec|num|money|bool)`)
 
 // jsonMembers finds a list of json_each's values, which a plus sign lets SQLite convert.
 var jsonMembers = words.Pattern(`(?i)(AS TEXT\) COLLATE BINARY\s+(?:NOT\s+)?IN\s*\(\s*SELECT\s+)(value\s+FROM\s+json_)`)
@@ -83,10 +82,11 @@ func (r *relation) typedCondition(attribute func(fence.Use) string) string {
 			return members + "(" + text + ")"
 		}
 		switch {
-		case operand == times && !use.Exact:
-			text = boundFunction + "(" + text + ", '2000-01-01')" // the same for all rows, so that an index serves
-		case operand == untyped, operand == unknown, use.Function != "":
-			text = asBound(text, use)
+		case use.Exact:
+		case operand == times:
+			text = "CASE WHEN " + text + hasDigit + " THEN " + text + " END" // the same for all rows, so that an index serves
+		case operand == untyped, operand == unknown, use.Function == "cast":
+			text = asBound(text, use.Side)
 		}
 		number := "CAST(" + text + " AS NUMERIC)"
 		isNumber, otherwise := number+" = "+text, " END"
@@ -127,34 +127,14 @@ func compareBySize(a, b []byte) int {
 	return bytes.Compare(a, b)
 }
 
-const boundFunction = "paddock_bound"
+const hasDigit = " GLOB '*[0-9]*'"
 
-// asBound has an attribute that is compared by size fit the value that it meets.
-func asBound(attribute string, use fence.Use) string {
-	if use.Exact || use.Side == "" {
+// asBound makes an attribute NULL where it is a word and the other side is a number or a date. Every word sorts above those,
+// so an attribute such as `undefined` would let every row through.
+func asBound(attribute, side string) string {
+	if side == "" {
 		return attribute
 	}
-	return boundFunction + "(" + attribute + ", " + use.Side + ")"
-}
-
-// fitBound returns the attribute, or NULL where one would be a number and the other a word, or the word would bound a date.
-// Every word sorts above those, so an attribute such as `undefined` would let every row through.
-func fitBound(ctx sqlite3.Context, arg ...sqlite3.Value) {
-	if arg[0].Type() == sqlite3.NULL || arg[1].Type() == sqlite3.BLOB {
-		return
-	}
-	bound, value := arg[0].Text(), arg[1].Text()
-	_, isBoundNumber := Numeric(bound)
-	_, isNumber := Numeric(value)
-	startsWithDigit := func(text string) bool { return isDigits(text[:min(len(text), 1)]) }
-	fits := !isBoundNumber || arg[1].Type() == sqlite3.NULL || startsWithDigit(value)
-	switch {
-	case isNumber:
-		fits = isBoundNumber
-	case startsWithDay(value):
-		fits = isBoundNumber || startsWithDigit(bound)
-	}
-	if fits {
-		ctx.ResultText(bound)
-	}
+	isFigure := "ltrim(" + side + ", '-') GLOB '[0-9]*'"
+	return "CASE WHEN " + attribute + hasDigit + " OR (" + isFigure + ") IS NOT 1 THEN " + attribute + " END"
 }

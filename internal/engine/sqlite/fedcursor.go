@@ -49,7 +49,8 @@ func (c *fedCursor) start(arguments []sqlite3.Value) (err error) {
 	if l.search {
 		c.spellings = spellingsOf(copyValue(arguments[0]), l.isText)
 	}
-	if l.held == nil && !l.tooLarge && l.starts > scansBeforeIndex &&
+	isRepeated := l.starts > scansBeforeIndex || l.search && c.spellings == nil && l.starts > 1
+	if l.held == nil && !l.tooLarge && isRepeated &&
 		(c.spellings == nil || l.starts > c.table.source.reading().SearchesPerScan(request.Detail)) {
 		if l.held, err = c.buildIndex(request); err != nil {
 			return err

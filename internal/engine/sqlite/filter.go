@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/sql/lex"
 	"github.com/paddock/paddock/internal/sql/schema"
@@ -24,11 +25,12 @@ func (r *relation) condition(attribute func(fence.Use) string) string {
 	return condition
 }
 
-// members starts the query for a list's values.
-const members = "SELECT value FROM json_each"
+// members starts the query for a list's values. The plus sign has SQLite convert them before it drops the repeated ones, or a
+// virtual table would be asked for both 2 and '2', and give the row twice.
+const members = "SELECT +value FROM json_each"
 
 // listTest finds where a list's collation must go. On its values, SQLite would pass it over for an index's.
-var listTest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(NOT\s+)?IN\s*\(\s*` + members) })
+var listTest = words.Pattern(`(?i)\b(NOT\s+)?IN\s*\(\s*` + regexp.QuoteMeta(members))
 
 // whereByCall returns the WHERE clause, if any, for a view, where there can be no parameters.
 func (r *relation) whereByCall(function string) string {
@@ -48,7 +50,7 @@ func (r *relation) looseCondition(attribute func(fence.Use) string) string {
 		case use.Exact:
 			return " CAST(" + attribute(use) + " AS TEXT) COLLATE BINARY "
 		}
-		return " CAST(" + asBound(attribute(use), use) + " AS TEXT) COLLATE " + sizeCollation + " "
+		return " CAST(" + asBound(attribute(use), use.Side) + " AS TEXT) COLLATE " + sizeCollation + " "
 	})
 	return replaceGroups(listAsTextToo(sql), comparedNumber(), asNumber)
 }

@@ -73,7 +73,7 @@ func TestFunctions(t *testing.T) {
 // A new version of SQLite may bring functions, on each of which someone must decide.
 func TestEveryFunctionHasBeenDecidedOn(t *testing.T) {
 	const refused = "changes last_insert_rowid total_changes match subtype sqlite_compileoption_get sqlite_compileoption_used " +
-		"sqlite_log sqlite_source_id " + boundFunction
+		"sqlite_log sqlite_source_id"
 	inside(t, create(t, pets), showAll, "SELECT 1", func(q *query) {
 		must(t, q.mirror.conn.SetAuthorizer(nil))
 		exists := map[string]bool{}

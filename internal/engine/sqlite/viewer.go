@@ -39,7 +39,6 @@ func (s *source) addSecretFunction(conn *sqlite3.Conn, name string) error {
 		conn.CreateFunction(name, 1, pure, s.attribute),
 		conn.CreateFunction(name, 3, pure, s.mask),
 		conn.CreateCollation(sizeCollation, compareBySize),
-		conn.CreateFunction(boundFunction, 2, pure, fitBound),
 	)
 }
 
