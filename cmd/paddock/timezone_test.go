@@ -186,6 +186,42 @@ func TestAViewThatAddsTheOffsetByHandIsMovedOnce(t *testing.T) {
 	}
 }
 
+func TestAViewMayAddAsManyHoursAsTheOffsetForADuration(t *testing.T) {
+	views := func(stamp, later, present, conversion string) string {
+		return fmt.Sprintf(railsApp, stamp) + `CREATE VIEW deadlines AS SELECT id, ` + later + ` AS due_at FROM orders;
+			CREATE VIEW fresh AS SELECT count(*) AS n FROM orders WHERE id <> 6 AND ` + present + `;
+			CREATE VIEW latest AS SELECT ` + conversion + ` AS shown, max(created_at) AS created_at FROM orders WHERE id = 1;
+			INSERT INTO orders (id, created_at) VALUES (99, '` + time.Now().UTC().Add(-4*time.Hour).Format(time.DateTime) + `')`
+	}
+	for engine, start := range map[string]func(*testing.T) string{
+		"sqlite": func(t *testing.T) string {
+			return sqliteFile(t, views("datetime", "datetime(created_at, '-5 hours')", "created_at > datetime('now', '-5 hours')",
+				"coalesce(NULL, '-05:00')"))
+		},
+		"postgres": func(t *testing.T) string {
+			return pgtest.Start(t, pgtest.Newest).Database(t, views("timestamp", "created_at - interval '5 hours'",
+				"created_at - interval '5 hours' < now() AND created_at - interval '5 hours' > now() - interval '10 hours'",
+				"max(created_at AT TIME ZONE 'UTC')")).DSN()
+		},
+	} {
+		t.Run(engine, func(t *testing.T) {
+			dir := t.TempDir()
+			writeIn(t, dir, "paddock.yaml", fmt.Sprintf(
+				"version: 1\ntimezone: America/Bogota\nconnections: {app: {dsn: %q, times: utc, fence: {unlisted: show}}}\n", start(t)))
+			for sql, want := range map[string]string{
+				"SELECT due_at FROM deadlines WHERE id = 1": "2023-12-31.13:30",
+				"SELECT n FROM fresh":                       "^n\n1\n$",
+				"SELECT * FROM latest":                      "\n[^a-z]+,2023-12-31.18:30",
+			} {
+				output, _ := paddockIn(t, dir, "query", "--format", "csv", sql).CombinedOutput()
+				if !regexp.MustCompile(want).Match(output) {
+					t.Errorf("%s gave %s", sql, output)
+				}
+			}
+		})
+	}
+}
+
 func TestViewsThatCannotRunOnTheClock(t *testing.T) {
 	for engine, start := range map[string]func(*testing.T) string{
 		"postgres": func(t *testing.T) string {
@@ -250,15 +286,19 @@ func TestWithNoTimeZoneAModelsTodayIsTheMachinesOnSQLite(t *testing.T) {
 	if time.Now().UTC().Hour() < 11 {
 		zone = "Etc/GMT+12"
 	}
-	file := sqliteFile(t, "CREATE TABLE visits (day DATE)")
-	for _, today := range []string{"current_date", "date('now')", "strftime('%Y-%m-%d', 'now', '+0 days')"} {
-		sql := "SELECT " + today + " = date('now', 'localtime') AS same"
+	file := sqliteFile(t, "CREATE VIEW visits AS SELECT date() || ' 12:00:00' AS at, unixepoch() AS unix")
+	for _, same := range []string{
+		"current_date = date('now', 'localtime')", "date('now') = date('now', 'localtime')",
+		"strftime('%Y-%m-%d', 'now', '+0 days') = date('now', 'localtime')",
+		"date('now') = date(unix, 'unixepoch')", "date('now') = date(at)",
+	} {
+		sql := "SELECT " + same + " AS same FROM visits"
 		model := modeltest.Start(t, modeltest.Query(sql), modeltest.Say(""))
 		command := paddockIn(t, t.TempDir(), "ask", "--db", file, "--format", "csv",
 			"--provider", "openai-compatible", "--model", "scripted", "--base-url", model.URL, "Heute?")
 		command.Env = append(command.Env, "TZ="+zone)
 		if output, err := command.Output(); err != nil || string(output) != "same\n1\n" {
-			t.Errorf("%s: %q, %v", today, output, err)
+			t.Errorf("%s: %q, %v", same, output, err)
 		}
 	}
 }

@@ -1,10 +1,8 @@
 package fence
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/base/words"
@@ -81,51 +79,10 @@ func (r *resolution) holdsUTC(table *schema.Table, column string, depth int) boo
 	if table == nil || table.Column(column) == nil || !table.Column(column).Zoneless || depth > deepest {
 		return false
 	}
-	return !table.View || table.Lineage != nil && !r.convertsInto(table, column) && slices.ContainsFunc(table.Lineage.Reads, func(ref schema.Ref) bool {
+	isPassedOn := func(ref schema.Ref) bool {
 		return ref.Column == column && r.holdsUTC(r.byID[ref.Table], column, depth+1)
-	})
-}
-
-// convertsInto reports whether a view moves times by itself, and computes this column.
-func (r *resolution) convertsInto(view *schema.Table, column string) bool {
-	definition := view.Lineage.Definition
-	computed := regexp.MustCompile(`(?i)(?:\)|hour|minute) AS ["\x60]?` + regexp.QuoteMeta(strings.ToValidUTF8(column, "")) + `\b`)
-	return computed.MatchString(definition) && (ConvertsUTC(definition) || r.withoutOffsets(view, definition) != definition)
-}
-
-// IsOffset reports whether a view that adds this much to a time in UTC must mean to put it on the zone's clock. An hour or
-// two is more likely a duration where the clocks change, since no one sum would do all year.
-func IsOffset(zone *time.Location, added time.Duration) bool {
-	in := func(month time.Month) time.Duration {
-		_, seconds := time.Date(time.Now().Year(), month, 1, 0, 0, 0, 0, zone).Zone()
-		return time.Duration(seconds) * time.Second
 	}
-	winter, summer := in(time.January), in(time.July)
-	return (added == winter || added == summer) && (winter == summer || added.Abs() > 2*time.Hour)
-}
-
-// addsInterval matches a column plus or minus hours and minutes, as PostgreSQL and MySQL print a view's definition.
-var addsInterval = words.Pattern(`(\w+)(["\x60]?) ([+-]) (?:'(-?)(\d+):(\d\d):00'::interval|` +
-	`interval (-?)(?:\(?'?(\d+)(?::(\d\d))?'?\)? hour(?:_minute)?|\(?'?(\d+)'?\)? minute)\b)`)
-
-// withoutOffsets takes out of a view's definition the zone's offset, where it is added by hand to a time that has been moved.
-func (r *resolution) withoutOffsets(view *schema.Table, definition string) string {
-	if !r.movesTimes() || ConvertsUTC(definition) {
-		return definition
-	}
-	return addsInterval().ReplaceAllStringFunc(definition, func(sum string) string {
-		part := addsInterval().FindStringSubmatch(sum)
-		name, quote, signs := part[1], part[2], part[3]+part[4]+part[7]
-		added, _ := time.ParseDuration("0" + part[5] + part[8] + "h0" + part[6] + part[9] + part[10] + "m") // too much is none
-		if strings.Count(signs, "-") == 1 {
-			added = -added
-		}
-		isMoved := func(ref schema.Ref) bool { return ref.Column == name && r.holdsUTC(r.byID[ref.Table], name, 0) }
-		if IsOffset(r.policy.Zone, added) && slices.ContainsFunc(view.Lineage.Reads, isMoved) {
-			return name + quote
-		}
-		return sum
-	})
+	return !table.View || table.Lineage != nil && !r.convertsInto(table, column) && slices.ContainsFunc(table.Lineage.Reads, isPassedOn)
 }
 
 // tellsTime reports whether a view is to be expanded, so that it computes on the clock of the policy's zone.

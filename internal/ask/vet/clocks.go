@@ -21,19 +21,22 @@ func (c *checker) checkClocks() {
 		return
 	}
 	var unix, local []read.Edit
+	meetsUTC := false
 	for _, s := range c.query.Selects {
 		for _, expr := range slices.Concat(s.Outputs(), s.Filters, s.GroupBy) {
+			before := len(local)
 			read.Each(expr, func(part ast.Expr) {
 				unix = append(unix, c.fromUnixTime(s, part)...)
 				local = append(local, c.onLocalDay(s, part)...)
 			})
+			read.Each(expr, func(part ast.Expr) { meetsUTC = meetsUTC || len(local) > before && c.mayBeInUTC(s, part) })
 		}
 	}
 	if len(unix) > 0 && c.changes(unix...) {
 		c.mend(review.PeriodBounds, "The query took Unix times for dates", "they are converted",
 			"That column holds Unix times; write "+unix[0].Text+".", unix...)
 	}
-	if len(local) > 0 && c.changes(local...) {
+	if len(local) > 0 && !meetsUTC && c.changes(local...) {
 		c.mend(review.PeriodBounds, "The query took today's date from UTC", "this machine's date is used",
 			"For today's date, write date('now', 'localtime').", local...)
 	}
@@ -56,7 +59,7 @@ func timeArgument(expr ast.Expr) (moment ast.Expr, modifiers []ast.Expr) {
 }
 
 // dateText matches SQL that gives a date as text.
-var dateText = words.Pattern(`(?i)^('\d{4}[-%]|date(time)?\s*\(|current_(date|timestamp)$)`)
+var dateText = words.Pattern(`(?i)^('\d{4}-|'20[0-3]\d%|date(time)?\s*\(|current_(date|timestamp)$)`)
 
 // fromUnixTime returns the edit for a date function, or a comparison with a date, that is given a column of Unix times.
 func (c *checker) fromUnixTime(s *read.Select, expr ast.Expr) []read.Edit {
@@ -74,7 +77,7 @@ func (c *checker) fromUnixTime(s *read.Select, expr ast.Expr) []read.Edit {
 	switch {
 	case !isUnix:
 		return nil
-	case len(modifiers) > 0 && words.Among(speaker{Select: s}.written(modifiers[0]), "unixepoch auto"):
+	case len(modifiers) > 0 && words.Among(strings.ToLower(speaker{Select: s}.written(modifiers[0])), "unixepoch auto"):
 		if divisor == "" {
 			return nil
 		}
@@ -110,6 +113,24 @@ func (c *checker) unixScale(column read.Column) (divisor string, isUnix bool) {
 		}
 	}
 	return "", false
+}
+
+// mayBeInUTC reports whether an expression is a column of Unix times, or a database's column of times of day. UTC's date
+// then agrees with it, and this machine's would not.
+func (c *checker) mayBeInUTC(s *read.Select, expr ast.Expr) bool {
+	found, isColumn := s.Column(expr)
+	if !isColumn || found.Origin().Source.Table == nil {
+		return false
+	}
+	column := found.Origin()
+	if _, isUnix := c.unixScale(column); isUnix {
+		return true
+	}
+	if own := column.Source.Table.Column(column.Name); own != nil && own.TypeFromData {
+		return false // a file's times are local
+	}
+	result := c.ask("SELECT 1 FROM "+column.Source.Text()+" WHERE "+column.Text()+" GLOB '????-??-???*[1-9]*' LIMIT 1", 1)
+	return result == nil || len(result.Rows) > 0
 }
 
 // onLocalDay returns the edit for a day that is reckoned from the clock, in the hours when UTC has another date.

@@ -22,6 +22,8 @@ func TestUnixTimesAreReadAsDates(t *testing.T) {
 		{"SELECT count(*) FROM orders o GROUP BY strftime('%Y', o.createdAt) ORDER BY 1", "mended: [[1] [2]]"},
 		{count + "date(paid, 'unixepoch') = '2024-02-01'"},
 		{count + "createdAt >= unixepoch('2024-01-01') * 1000"},
+		{count + "date(paid, 'UNIXEPOCH') = '2024-02-01'"},
+		{count + "paid LIKE '1704%'"},
 		{count + "day >= 20240101"},
 		{count + "mixed = '2024-02-01'"},
 	} {

@@ -72,18 +72,33 @@ func (s *session) setClock(zone *time.Location) error {
 // inUTC is a modifier that leaves a call to SQLite's own function.
 const inUTC = "paddock_utc"
 
-var addsTime = words.Pattern(`(?i),\s*'([+-]?[\d.]+)(?: +(h)ours?(?:'\s*,\s*'[+-]?(\d+) +minutes?)?| +(m)inutes?|:(\d\d))'`)
+// addsTime matches the start of a call to a date function, up to a modifier of hours and minutes.
+var addsTime = words.Pattern(`(?i)(\b(?:(date|time)|datetime|julianday|strftime)\s*\((?:\s*('%[^']*')\s*,)?\s*('now'|[\w."]+)` +
+	`(?:\s*,\s*'unixepoch')?\s*),\s*'([+-]?[\d.]+)(?: +(h)ours?(?:'\s*,\s*'[+-]?(\d+) +minutes?)?| +(m)inutes?|:(\d\d))'`)
 
-// markOffsets keeps a view from moving a time twice, where it adds the zone's offset by hand.
+// markOffsets keeps a view from moving a time twice, where it adds the zone's offset by hand. So many hours from the present
+// are a duration, unless they are cut to a day or a column is shifted too.
 func markOffsets(definition string, zone *time.Location) string {
-	return addsTime().ReplaceAllStringFunc(definition, func(modifier string) string {
-		part := addsTime().FindStringSubmatch(modifier)
-		added, err := time.ParseDuration(part[1] + fold(cmp.Or(part[2], part[4], "h")) + "0" + part[3] + part[5] + "m")
-		if err != nil || zone == nil || !fence.IsOffset(zone, added) {
-			return modifier
+	if zone == nil {
+		return definition
+	}
+	var marks []int
+	showsClock := false
+	for _, at := range addsTime().FindAllStringIndex(definition, -1) {
+		part := addsTime().FindStringSubmatch(definition[at[0]:at[1]])
+		sum := fence.Sum{Before: definition[:at[0]], Column: part[4], After: definition[at[1]:]}
+		sum.Added, _ = time.ParseDuration(part[5] + fold(cmp.Or(part[6], part[8], "h")) + "0" + part[7] + part[9] + "m") // or none
+		if part[3] != "'%s'" && sum.IsOffset(zone) {
+			marks = append(marks, at[0]+len(part[1]))
+			showsClock = showsClock || fold(sum.Column) != "'now'" || part[2]+part[3] != ""
 		}
-		return ", " + quoteText(inUTC) + modifier
-	})
+	}
+	for _, at := range slices.Backward(marks) {
+		if showsClock {
+			definition = definition[:at] + ", " + quoteText(inUTC) + definition[at:]
+		}
+	}
+	return definition
 }
 
 func (c *clock) evaluate(name string, arguments []value) (value, error) {
