@@ -74,10 +74,10 @@ func convert(value driver.Value, kind serverType) any {
 	}
 }
 
-// asPrinted keeps the decimals that a float's type has, as the server's own client does. With none, the shortest digits
-// that name it are the ones that were stored: 0.1, not 0.10000000149011612.
+// asPrinted keeps the decimals that a float's type has, as the server's own client does, unless more would go than a FLOAT's
+// noise. With none, the shortest digits that name it are the ones that were stored: 0.1, not 0.10000000149011612.
 func asPrinted(value float64, bits int, decimals int64) float64 {
-	const mostDecimals = 30
+	const mostDecimals, noise = 30, 0x1p-24
 	if decimals > mostDecimals {
 		if bits == 64 {
 			return value
@@ -85,6 +85,9 @@ func asPrinted(value float64, bits int, decimals int64) float64 {
 		decimals = -1
 	}
 	printed, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'f', int(decimals), bits), 64) // it always parses
+	if math.Abs(printed-value) > noise*math.Abs(value) && bits == 64 {
+		return value
+	}
 	return printed
 }
 

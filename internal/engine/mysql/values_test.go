@@ -39,6 +39,7 @@ func TestEachTypeShowsAsItIsWritten(t *testing.T) {
 				expectRows(t, f, fmt.Sprintf("SELECT c%d FROM t", i), c[2])
 			}
 			expectRows(t, f, "SELECT sum(c14), avg(c14), c14 * 3 FROM t GROUP BY c14", "19.99,19.99,59.97")
+			expectRows(t, f, "SELECT pi(), c14 * c14 FROM t", "3.141592653589793,399.60009084930425")
 			expectRows(t, f, "SELECT max(c1), min(c0), coalesce(max(c1), 0) FROM t WHERE c0 AND c1 = b'110101' AND c1 + 1 = 54", "53,1,53")
 		}
 		expectRows(t, openFence(t, db.DSN(), showAll), "SELECT * FROM most", "53")

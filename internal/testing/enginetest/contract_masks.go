@@ -82,6 +82,9 @@ func (c *contract) maskedCollations(t testing.TB) {
 		wantRows(t, f, "SELECT count(*) FROM "+name+" WHERE mail = site AND phone = tail AND who <> site", "1")
 		wantRows(t, f, strings.ReplaceAll("SELECT count(*) FROM (SELECT mail FROM % UNION SELECT site FROM %) u "+
 			"UNION ALL SELECT count(*) FROM (SELECT who FROM % UNION SELECT site FROM %) v", "%", name), "1;2")
+		hashed := fence.TableRule{Mask: map[string]fence.Mask{"who": "hash"}}
+		f = open(t, c.db, showing(rules{name: hashed, "leads0": hashed}))
+		wantRows(t, f, "SELECT count(*) FROM leads0 a JOIN "+name+" b ON a.who = b.who", "1")
 	}
 }
 

@@ -215,12 +215,8 @@ func (p *printer) masked(mask fence.Mask, column *schema.Column) {
 	case strings.HasPrefix(kind, "decimal") && !strings.Contains(kind, ",0)"): // 5.0 equals 5
 		before, after = "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ", "))"
 	}
-	// Any other mask takes that collation too, or else a binary one, which clashes with none.
-	switch {
-	case isText && mask == fence.MaskHash:
-		p.write("CONCAT(LEFT(", quote(column.Name), ", 0), ")
-		form = "CONVERT(" + form + " USING ascii))"
-	case !isText && mask != fence.MaskYear:
+	// Any other mask is in a binary collation, which clashes with none.
+	if mask == fence.MaskHash || !isText && mask != fence.MaskYear {
 		form = "CONVERT(" + form + " USING utf8mb4) COLLATE utf8mb4_bin"
 	}
 	if mask == fence.MaskHash {
