@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/paddock/paddock/internal/base/fault"
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/lex"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
@@ -26,7 +27,8 @@ func (r *resolution) holdBackChildren() {
 	if !slices.ContainsFunc(slices.Collect(maps.Values(r.rules)), func(rule TableRule) bool { return rule.Rows != "" }) {
 		return
 	}
-	names, parents := NewNames(r.source), map[string][]string{}
+	// A table is held back on less evidence than init needs for a route, so billing_accounts has bill_account_id too.
+	names, parents := []*Names{NewNames(r.source), namesBy(words.Stems, r.source)}, map[string][]string{}
 	for _, table := range r.source.Tables {
 		parents[table.ID()] = r.parentsOf(table, names)
 	}
@@ -44,7 +46,7 @@ func (r *resolution) holdBackChildren() {
 }
 
 // parentsOf returns the IDs of the tables that a table refers to, by a key or by a column's name.
-func (r *resolution) parentsOf(table *schema.Table, names *Names) (parents []string) {
+func (r *resolution) parentsOf(table *schema.Table, names []*Names) (parents []string) {
 	for _, key := range table.ForeignKeys {
 		parents = append(parents, key.RefTable)
 	}
@@ -57,8 +59,11 @@ func (r *resolution) parentsOf(table *schema.Table, names *Names) (parents []str
 		if unseen && !slices.Contains(r.rules[table].Columns, column.Name) {
 			continue
 		}
-		if parent, _ := names.Parent(table, column); parent != nil {
-			parents = append(parents, parent.ID())
+		for _, reading := range names {
+			if parent, _ := reading.Parent(table, column); parent != nil {
+				parents = append(parents, parent.ID())
+				break
+			}
 		}
 	}
 	return parents

@@ -10,16 +10,19 @@ import (
 
 // Names finds the foreign keys that are not declared, but that a name such as user_id suggests.
 type Names struct {
+	split   func(name string) []string
 	dialect schema.Dialect
 	// tables has the tables under each ending of their names, since frameworks add prefixes as in auth_user.
 	tables map[string][]*schema.Table
 }
 
 // NewNames takes the tables of a catalogue that hold rows of their own.
-func NewNames(catalog *schema.Catalog) *Names {
-	n := &Names{dialect: catalog.Dialect, tables: map[string][]*schema.Table{}}
+func NewNames(catalog *schema.Catalog) *Names { return namesBy(words.Nouns, catalog) }
+
+func namesBy(split func(string) []string, catalog *schema.Catalog) *Names {
+	n := &Names{split: split, dialect: catalog.Dialect, tables: map[string][]*schema.Table{}}
 	for _, table := range slices.DeleteFunc(slices.Clone(catalog.Tables), IsDerived) {
-		stems := words.Nouns(table.Name)
+		stems := n.split(table.Name)
 		for i := range stems {
 			ending := strings.Join(stems[i:], " ")
 			n.tables[ending] = append(n.tables[ending], table)
@@ -37,7 +40,7 @@ func IsDerived(table *schema.Table) bool {
 // Parent returns the table that a column with no declared key refers to, and that table's column; or nil.
 func (n *Names) Parent(table *schema.Table, column schema.Column) (*schema.Table, string) {
 	declares := func(key schema.ForeignKey) bool { return slices.Contains(key.Columns, column.Name) }
-	name, isID := strings.CutSuffix(strings.Join(words.Nouns(column.Name), " "), " id")
+	name, isID := strings.CutSuffix(strings.Join(n.split(column.Name), " "), " id")
 	if !isID || slices.ContainsFunc(table.ForeignKeys, declares) {
 		return nil, ""
 	}
@@ -75,7 +78,7 @@ func TypeColumn(table *schema.Table, column string) string {
 func (n *Names) tableCalled(stems string, child *schema.Table) *schema.Table {
 	var prefixed, siblings []*schema.Table
 	for _, table := range n.tables[stems] {
-		own := words.Nouns(table.Name)
+		own := n.split(table.Name)
 		prefix := strings.TrimSuffix(strings.Join(own, " "), stems)
 		switch {
 		case strings.Join(own, " ") == stems && table.Schema == child.Schema:
@@ -83,7 +86,7 @@ func (n *Names) tableCalled(stems string, child *schema.Table) *schema.Table {
 		// In order_items, the first word is no prefix but another table.
 		case strings.Join(own, " ") == stems || len(n.tables[own[0]]) == 0:
 			prefixed = append(prefixed, table)
-		case strings.HasPrefix(strings.Join(words.Nouns(child.Name), " "), prefix) && table.Schema == child.Schema:
+		case strings.HasPrefix(strings.Join(n.split(child.Name), " "), prefix) && table.Schema == child.Schema:
 			siblings = append(siblings, table)
 		}
 	}

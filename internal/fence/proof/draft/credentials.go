@@ -54,7 +54,7 @@ var (
 		`developer|application|integration|routing|subscription|deploy|ingest(?:ion)?|invite|push|sdk|enc|` +
 		`stripe|paypal|aws|azure|sendgrid|mailgun|mailchimp|postmark|twilio|algolia|open ?ai|anthropic) key|[as]key|` +
 		`auth|jti|webhook|(?:login|consent) challenge|(?:code|token) hmac|` +
-		`(?:view|link|guest|unsubscribe|override) (?:key|code)|` +
+		`view key|(?:link|guest|unsubscribe|override) (?:key|code)|` +
 		`(?:signature|seed|secret|recovery) phrase|(?:mfa|2fa|two ?factor|totp) (?:\w+ )*(?:code|key|data|recover|` +
 		`recovery|remember)s?|(?:share|sharing|public|guest|unsubscribe|access) (?:uuid|hash)|share (?:id|slug))$`)
 	// doubtfulPlace matches a table's and a column's name, where the column has credentials among other things.
@@ -64,13 +64,14 @@ var (
 		`(?:^| )(?:provider|channel|connection|destination|transport|smtp|sms|ldap|o?auth)s?:? config(?:uration)?$|` +
 		`providers?: settings$|(?:slack|discord): url$|(?:user|account|admin)s?: (?:\w+ )?session id$|` +
 		`(?:check|otel|otlp|proxy|api|source|destination|delivery|deliveries)s?:? headers$|` +
-		`(?:^| )(?:shares?|shared \w+|(?:share|sharing|public) links?): (?:uuid|slug|hash|code)$|` +
+		`(?:^| )(?:shared \w+|(?:share|sharing|public) links?): (?:uuid|slug|hash|code)$|(?:^| )shares?: (?:uuid|slug|hash)$|` +
 		`(?:^| )(?:mfa|2fa|two ?factor|totp)s?: data$`)
-	// plainWord is what such a name holds when it is no credential: "production", "LDAP", a number or an empty list.
-	plainWord  = words.Pattern(`^(?:[a-z][a-z_-]{0,19}\d?|[A-Z][A-Za-z]{0,10}|[\d.]+|\W*)$`)
+	// plainWord is what such a name holds when it is no credential: "production", "LDAP", "order.paid", "C-1001",
+	// a number or an empty list.
+	plainWord  = words.Pattern(`^(?:[a-z][a-z_-]{0,19}\d?|(?:[a-z_]+\.)+[a-z_]+|[A-Z][A-Za-z]{0,10}|[A-Z]{1,3}-?\d{1,6}|[\d.]+|\W*)$`)
 	opaqueType = words.Pattern(`(?i)uuid|bytea|blob|binary`)
-	grantTable = anywhere(`token|reset|invite|invitation|verification|confirmation|magic link|` +
-		`(?:factor|mfa|login|auth) challenge`)
+	grantTable = anywhere(`token|reset|invite|invitation|verification|magic link|` +
+		`(?:^|(?:e?mail|account|user|phone) )confirmation|(?:factor|mfa|login|auth) challenge`)
 	expiry  = words.Pattern(`expir`)
 	keyFile = atTheEnd(`cert|certificate|key|keystore|pem|p12|pfx`)
 )

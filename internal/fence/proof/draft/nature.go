@@ -105,7 +105,7 @@ func (p *Profile) holdsFreeText(column schema.Column, isList bool) bool {
 	}
 }
 
-var innerNumber = words.Pattern(`(?:^| )\d+ `)
+var innerNumber, namesRank = words.Pattern(`(?:^| )\d+ `), anywhere(`(?:level|tier|grade|class|stage|iso) \d+`)
 
 // numberedCopies returns the tables whose names differ only by a number before the end, as wp_terms and wp_2_terms do.
 // That is how an application gives each tenant tables of its own.
@@ -113,7 +113,7 @@ func numberedCopies(tables []*schema.Table) map[*schema.Table]bool {
 	copies, first := map[*schema.Table]bool{}, map[string]*schema.Table{}
 	for _, table := range tables {
 		name := table.Schema + "." + innerNumber().ReplaceAllString(spaced(table.Name), " ")
-		if first[name] == nil {
+		if first[name] == nil || namesRank().MatchString(spaced(table.Name)) {
 			first[name] = table
 		} else {
 			copies[table], copies[first[name]] = true, true
@@ -122,7 +122,10 @@ func numberedCopies(tables []*schema.Table) map[*schema.Table]bool {
 	return copies
 }
 
-var strayID, servicesID = words.Pattern(`\w id$`), anywhere(`parent|external|iso|stripe|paddle|geoname`)
+var (
+	strayID, servicesID = words.Pattern(`\w id$`), anywhere(`parent|external|iso|numeric|stripe|paddle|geoname`)
+	namesProvince       = atTheEnd(`(?:us|usa|country|address|geo) state`)
+)
 
 // isAboutSomething reports whether a table that nothing refers to records the state of things, as sync_state
 // does, or download_statuses with a download_id that leads nowhere.
@@ -132,7 +135,8 @@ func (g *graph) isAboutSomething(table *schema.Table) bool {
 		isID := strayID().MatchString(spaced(name)) && !servicesID().MatchString(spaced(name))
 		return isID && !isOwn && !g.joins(table, name)
 	})
-	return len(g.to[table]) == 0 && (hasStrayID || strings.HasSuffix(spaced(table.Name), " state"))
+	isState := strings.HasSuffix(spaced(table.Name), " state") && !namesProvince().MatchString(spaced(table.Name))
+	return len(g.to[table]) == 0 && (hasStrayID || isState)
 }
 
 // lists returns the tables that are plainly look-up lists: those named so that hold nothing private and refer only to

@@ -305,6 +305,39 @@ func TestRowsAboutRowsOfAnyTableGoByTheirType(t *testing.T) {
 	}
 }
 
+func TestATypeThatMayMeanAnotherTableIsNotFollowed(t *testing.T) {
+	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
+		CREATE TABLE orders (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE purchase_orders (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE cars (id integer PRIMARY KEY, org_id integer); CREATE TABLE rentals (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE notes (item_type text, item_id integer, body text);
+		INSERT INTO orders VALUES (1, 1), (2, 2); INSERT INTO purchase_orders VALUES (1, 2), (2, 1);
+		INSERT INTO cars SELECT * FROM orders; INSERT INTO rentals SELECT * FROM purchase_orders;
+		INSERT INTO notes VALUES ('App\Models\Order', 1, 'ours'), ('App\Models\Purchasing\Order', 1, 'OTHER'),
+			('App\Models\Car', 2, 'OTHER'), ('App\Models\Rented\Car', 1, 'OTHER')`)})
+	d.expect(map[string]string{"SELECT body FROM notes": "ours"})
+}
+
+func TestAChildIsHeldBackOnALooserNameThanARouteNeeds(t *testing.T) {
+	source := inSQLite(t, `
+		CREATE TABLE shows (id integer PRIMARY KEY); CREATE TABLE show_tickets (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE billing_accounts (id integer PRIMARY KEY, org_id integer);
+		CREATE TABLE scans (ticket_id integer); CREATE TABLE dues (bill_account_id integer)`)
+	own := fence.TableRule{Rows: "org_id = :tenant"}
+	f, err := fence.Open(t.Context(), source, fence.Policy{Tables: map[string]fence.TableRule{
+		"show_tickets": own, "billing_accounts": own, "scans": {}, "dues": {},
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	for _, child := range []string{"scans", "dues"} {
+		if _, err := f.Query(t.Context(), viewer("1"), "SELECT * FROM "+child, fence.Limits{}); !fault.Is(err, fault.Refused) {
+			t.Errorf("%s gave %v", child, err)
+		}
+	}
+}
+
 func TestKeysThatOnlyANameSuggests(t *testing.T) {
 	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
 		CREATE TABLE books (id integer PRIMARY KEY, org_id integer);
@@ -333,7 +366,8 @@ func TestTablesThatNoKeyLeadsFrom(t *testing.T) {
 		CREATE TABLE wp_blogmeta (blog_id integer);
 		CREATE TABLE wp_categories (name text); CREATE TABLE wp_2_categories (name text);
 		CREATE TABLE sync_state (name text); CREATE TABLE us_states (name text);
-		CREATE TABLE cache_locks (name text);
+		CREATE TABLE cache_locks (name text); CREATE TABLE us_state (name text);
+		CREATE TABLE level_1_categories (name text); CREATE TABLE level_2_categories (name text);
 		CREATE TABLE export_statuses (id integer, export_id text); CREATE TABLE plans (plan_id integer, stripe_id text);
 		CREATE TABLE django_migrations (name text, applied datetime)`)})
 	d.expectHidden("wp_categories wp_2_categories sync_state cache_locks export_statuses django_migrations")

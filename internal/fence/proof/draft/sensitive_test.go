@@ -78,6 +78,9 @@ func TestACredentialWithAPlainValueIsFound(t *testing.T) {
 		CREATE TABLE users (name text, session_id text); CREATE TABLE visits (session_id text);
 		INSERT INTO invites VALUES ('MARK_12', NULL); INSERT INTO user_invites VALUES ('INV_13', 'MARK_14', NULL);
 		INSERT INTO users VALUES ('Ann', 'MARK_15'); INSERT INTO visits VALUES ('VISIT_16');
+		CREATE TABLE order_confirmations (id text, expires date); INSERT INTO order_confirmations VALUES ('OC_17', NULL);
+		CREATE TABLE shares (code text, view_code text, client_key text, routing_key text);
+		INSERT INTO shares VALUES ('BHP.AX', 'SEA_1', 'C-1001', 'share.sold');
 		CREATE TABLE emails (address text, needs_address tinyint(1));
 		INSERT INTO apps VALUES (1, 'MARK_1', 'MARK_2', 'MARK_3', 'MARK_4', 'MARK_5',
 			'0b6f1c52-7e0d-4a3b-9d11-52c8e07a6f34', 'MARK_6', CAST('MARK_7' AS blob), 'MARK_8', 'GIFT_9');

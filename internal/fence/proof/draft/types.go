@@ -1,9 +1,11 @@
 package draft
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/fence"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
@@ -29,9 +31,11 @@ func (r *router) followTypes() {
 		}
 		var found route
 		var own, others, parents []string
-		for _, value := range slices.Sorted(slices.Values(r.profile(table).column(typeColumn).distinct)) {
+		values := slices.Sorted(slices.Values(r.profile(table).column(typeColumn).distinct))
+		for _, value := range values {
 			k := r.keyForType(table, id, value)
-			if !r.routed(k.parent) || r.routes[k.parent].distance > 1 {
+			isRival := func(other string) bool { return other != value && r.keyForType(table, id, other).parent == k.parent }
+			if !r.routed(k.parent) || r.routes[k.parent].distance > 1 || slices.ContainsFunc(values, isRival) {
 				continue
 			}
 			parent := r.routes[k.parent]
@@ -56,9 +60,17 @@ func (r *router) followTypes() {
 }
 
 // keyForType returns the key that an id is in the rows of one type, such as Order or App\Models\Order. Its parent is
-// nil if no table has that name.
+// nil if no table has that name, or if another may be meant, as purchase_orders may by App\Models\Purchasing\Order.
 func (g *graph) keyForType(table *schema.Table, id, value string) key {
-	class := value[strings.LastIndex(value, `\`)+1:]
+	namespace, class := path.Split(strings.ReplaceAll(value, `\`, "/"))
 	parent, ref := g.names.Parent(table, schema.Column{Name: class + "_id", Type: table.Column(id).Type})
+	isNamesake := func(other *schema.Table) bool {
+		return other != parent && strings.HasSuffix(" "+strings.Join(words.Nouns(other.Name), " "), " "+strings.Join(words.Nouns(class), " "))
+	}
+	if !usualNamespace().MatchString(namespace) && slices.ContainsFunc(g.tables, isNamesake) {
+		parent = nil
+	}
 	return key{table, parent, []string{id}, []string{ref}}
 }
+
+var usualNamespace = words.Pattern(`^/?(?:\w+/(?:(?:Models?|Entity|Entities)/)?)?$`)
