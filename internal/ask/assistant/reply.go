@@ -25,6 +25,8 @@ type prose struct {
 	sql  string
 	// closed means that sql came in a block that was ended, so it is whole even if the reply is not.
 	closed bool
+	// tagged means that the block named its language as SQL.
+	tagged bool
 	// unclear means that the text has more SQL than sql holds, so which query was meant would be a guess.
 	unclear bool
 }
@@ -50,6 +52,7 @@ var (
 	// A block's parts are a language that is SQL, any other language, and the code.
 	codeBlock = words.Pattern("(?is)(?:```+|~~~+)" + `(?:[\s{]*([a-z]*-?sql(?:ite3?)?|postgres|mariadb|trino)\b` +
 		`(?:\}|[ \t]+\w+="[^\n]*)?|([a-z_]*)[ \t]*\r?\n)?` + "(.*?)(?:```+|~~~+(?:\\s|$)|$)")
+	inlineCode  = words.Pattern("(\\pL[ ,(]+)`[^`\n]+`")
 	xmlCall     = words.Pattern(`(?s)<function=(\w+)>(.*?)(?:</function>|$)`)
 	xmlArgument = words.Pattern(`(?s)<parameter=(\w+)>\s*(.*?)\s*</parameter>`)
 	label       = words.Pattern(`(?im)(?:^[ \t*#]*(cannot[_ ]answer|clarify|reading|chart)` +
@@ -62,6 +65,9 @@ func (d *Draft) readProse(ctx context.Context, text string) prose {
 	text = label().ReplaceAllStringFunc(text, p.takeLabel)
 	bare := codeBlock().ReplaceAllString(text, "\n$3\n;\n")
 	text = strings.TrimSpace(codeBlock().ReplaceAllStringFunc(text, p.takeCode))
+	if p.closed { // code in a sentence then only explains the block
+		bare = inlineCode().ReplaceAllString(bare, "$1")
+	}
 	alone := false
 	if p.sql == "" && p.call == nil {
 		p.sql, alone = d.unfencedSQL(ctx, text)
@@ -89,16 +95,16 @@ func (p *prose) takeLabel(line string) string {
 	return rest
 }
 
-// takeCode keeps the first block that holds SQL. No code is part of an answer.
+// takeCode keeps the first block that says it is SQL, or else the first that looks so. No code is part of an answer.
 func (p *prose) takeCode(block string) string {
 	parts := codeBlock().FindStringSubmatch(block)
 	code := strings.TrimSpace(parts[3])
 	if strings.HasPrefix(code, ">") {
 		code = strings.TrimSpace(quotedLine().ReplaceAllString("\n"+code, "\n"))
 	}
-	if p.sql == "" && (parts[1] != "" || startsAsQuery().MatchString(code) ||
-		parts[2] == "" && statementStart().MatchString(code)) {
-		p.sql, p.closed = tools.PlainSQL(code), !strings.HasSuffix(block, parts[3])
+	mayBeSQL := startsAsQuery().MatchString(code) || parts[2] == "" && statementStart().MatchString(code)
+	if !p.tagged && (parts[1] != "" || p.sql == "" && mayBeSQL) {
+		p.sql, p.closed, p.tagged = tools.PlainSQL(code), !strings.HasSuffix(block, parts[3]), parts[1] != ""
 	}
 	return ""
 }

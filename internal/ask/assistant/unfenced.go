@@ -30,7 +30,7 @@ var (
 		`("""\s*|` + "``?" + `|["'“‘«]|\*\*|<\w+>\s*|\[\w+\]\s*)?` +
 		`((?:/\*.*?\*/\s*|--[^\n]*\n\s*)*(?:` + queryStart + `|` + writeStart + `))`)
 	startsAsQuery = words.Pattern(`(?i)^` + queryStart)
-	looksLikeSQL  = words.Pattern(`(?s)SELECT\s.*\sFROM\s`)
+	looksLikeSQL  = words.Pattern(`(?s)(?:^|[^\pL ]) *SELECT\s.*\sFROM\s`)
 	// clause matches a line that could go on from a statement.
 	clause = words.Pattern("(?m)^[ \t*`]*" + `((?:WHERE|AND|OR|GROUP BY|HAVING|ORDER BY|LIMIT|(?:[A-Z]+ )*JOIN) .*?)` +
 		"[ \t\r*`;]*$")

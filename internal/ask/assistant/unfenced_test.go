@@ -39,6 +39,8 @@ func TestAStatementIsReadWholeHoweverItIsWrapped(t *testing.T) {
 		"<|channel|>analysis<|message|>Try: " + counting + "<|end|><|channel|>final<|message|>" + dogs,
 		"```sql\n" + dogs + ";\n```\n- `" + counting + "` counts.\n\n" + onlyDogs + "\nWHERE keeps the dogs.",
 		"```sql\nWITH d AS (\nSELECT * FROM pets\n" + onlyDogs + "\n)\nSELECT count(*) FROM d\n```\nSelect more to see more.",
+		"```sql\n" + dogs + "\n```\nTo see them, use `SELECT name FROM pets` instead.",
+		"```text\nselect the dogs and count them\n```\n```sql\n" + dogs + "\n```",
 		"**SELECT** count(\\*) AS n\\_dogs **FROM** pets **WHERE**\u00a0kind = ‘dog’",
 		"```sql\nSELECT count(\\*) FROM pets " + onlyDogs + " AND name NOT LIKE 'pet\\_%' ESCAPE '\\'\n```",
 	} {
@@ -82,7 +84,10 @@ func TestAReplyWithMoreSQLThanOneQueryIsAskedForAgain(t *testing.T) {
 }
 
 func TestEnglishIsNotTakenForSQL(t *testing.T) {
-	for _, text := range []string{"Select a kind from the list.", "I can only write a SELECT statement on pets."} {
+	for _, text := range []string{
+		"Select a kind from the list.", "I can only write a SELECT statement on pets.",
+		"I can only run SELECT queries that read FROM these tables.",
+	} {
 		if answer := start(t, withRows, Say(text)).ask("Well?"); answer.Text != text || len(answer.Warnings) > 0 {
 			t.Errorf("%q gave %+v", text, answer)
 		}

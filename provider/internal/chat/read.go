@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock/paddock/internal/base/words"
-
 	"github.com/tidwall/gjson"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/egress"
 	"github.com/paddock/paddock/provider/internal/wire"
 )
@@ -25,8 +24,10 @@ const longestLine = 32 << 20
 var (
 	declined  = words.Pattern(`(?i)refusal|filter|sensitive|guardrail|safety|recitation|prohibited|blocklist`)
 	truncated = words.Pattern(`(?i)length|max_?tokens|context_window|repetition`)
-	finished  = words.Pattern(`(?i)^($|stop|eos|end|tool|function_call|complete|finished|normal|null|none)`)
+	finished  = words.Pattern(`(?i)^(finish_reason_|matched_)?($|stop|eo[st]|end|tool|function_call|complete|finish(ed)?$|done|normal|null|none)`)
 )
+
+var signOfLife = words.Pattern(`(?i)^(|ok|success|ping|heartbeat|keep.?alive|processing)$`)
 
 // turn gathers a reply from its chunks.
 type turn struct {
@@ -117,7 +118,8 @@ func (t *turn) add(data []byte) error {
 			return wire.ParseError(failure.Raw)
 		}
 	}
-	if chunk.Get("message").Type == gjson.String && !choice.Exists() { // an error with no wrapper
+	isBare := chunk.Get("message").Type == gjson.String && !chunk.Get("choices").Exists() && !chunk.Get("usage").Exists()
+	if isBare && !signOfLife().MatchString(chunk.Get("message").Str) { // an error with no wrapper
 		return wire.ParseError(chunk.Raw)
 	}
 	count := func(path string) int { return int(chunk.Get(path).Int()) }

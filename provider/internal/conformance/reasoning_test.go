@@ -117,10 +117,12 @@ func TestAFinishReasonThatIsAFailureIsNamed(t *testing.T) {
 func TestAGatewayMayPassOnAnyProvidersReasonForEnding(t *testing.T) {
 	for reason, want := range map[string]any{
 		"eos_token": egress.Finished, "end_turn": egress.Finished, "STOP": egress.Finished,
+		"FINISH_REASON_STOP": egress.Finished, "matched_stop": egress.Finished, "eot": egress.Finished,
 		"MAX_TOKENS": egress.Truncated, "model_context_window_exceeded": egress.Truncated,
 		"SAFETY": egress.Declined, "content_filter: PROHIBITED_CONTENT": egress.Declined,
 	} {
-		body := data(object{"choices": []object{{"finish_reason": reason, "delta": object{"content": "SELECT 1"}}}})
+		body := data(object{"message": "ping"}) + data(object{"message": "fine", "choices": []object{}}) +
+			data(object{"choices": []object{{"finish_reason": reason, "delta": object{"content": "SELECT 1"}}}})
 		c, _ := formatNamed("openai-compatible").ask(t, stream(body))
 		if got := c.Reply(t).Stop; got != want {
 			t.Errorf("%s: got %v, want %v", reason, got, want)
