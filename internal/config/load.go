@@ -11,10 +11,9 @@ import (
 	"slices"
 	"strconv"
 
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/paddock/paddock/internal/base/fault"
 )

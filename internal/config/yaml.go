@@ -55,8 +55,8 @@ var (
 	oddInValue = regexp.MustCompile(`^` + odd + `|` + odd + `(#|$)`)
 	oddInLine  = regexp.MustCompile(`^([ -]*|[^#"']*[:,\[{] *)` + odd + `|^[^#"']*` + odd + `\s*([:,\]}#]|$)`)
 	// unseen is what makes a row filter's text equal no stored value: a character with no width, unless it joins the
-	// letters of another script, or an odd space at an edge of the text.
-	unseen = regexp.MustCompile(`[ -~]\p{Cf}|\p{Cf}[ -~]|'` + odd + `|` + odd + `'`)
+	// letters of another script, or an odd space at an edge of a longer text.
+	unseen = regexp.MustCompile(`[ -~]\p{Cf}|[^\P{Cf}\x{200c}\x{200d}][ -~]|'` + odd + `[^']|[^']` + odd + `'`)
 	// negated finds a ! before a space. YAML drops it without a trace, and MySQL's condition becomes its opposite.
 	negated    = regexp.MustCompile(`(?m)^(?:[^#'"\n]*[ {,])?(?:rows|where):\s+!\s`)
 	sqlComment = regexp.MustCompile(`'[^']*'|(--.*)`)

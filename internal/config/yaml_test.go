@@ -34,6 +34,8 @@ func TestWhatPastingLeavesIsNamed(t *testing.T) {
 		{"A B", "A B\u00a0", "line 9: this filter holds a character that cannot be seen"},
 		{"A B", "\u200eA B", "line 9: this filter holds a character that cannot be seen"},
 		{"A B", "A\u00adB", "line 9: this filter holds a character that cannot be seen"},
+		{"A B", "\u3000", ""},
+		{"A B", "അവന്\u200d", ""},
 		{"A B", "می\u200cخواهم", ""},
 		{"rows: tenant", `rows: "name <> 'A\u00a0'" #`, ""},
 		{"rows: tenant", "rows: ! tenant", "line 9: YAML would drop the !"},

@@ -136,12 +136,12 @@ func parseURL(scheme, rest string) (*DSN, error) {
 			d.Passwords = slices.Compact(slices.Concat([]string{unescape(value), value}, d.Passwords))
 			continue
 		}
-		if strings.Contains(option, ";") { // as in user=me;password=secret, which a server would quote
+		if value = strings.TrimSuffix(value, ";"); strings.Contains(name+value, ";") { // as in user=me;password=secret, which a server would quote
 			return nil, fault.New(fault.Config, "the DSN has a ; among its options; "+
 				"write them as ?OPTION=VALUE&OPTION=VALUE, and a ; in a value as %%3B")
 		}
 		d.add(unescape(name), unescape(value))
-		d.Bare, separator = d.Bare+separator+option, "&"
+		d.Bare, separator = d.Bare+separator+strings.TrimSuffix(option, ";"), "&"
 	}
 	return d, nil
 }

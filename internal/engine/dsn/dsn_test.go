@@ -55,3 +55,10 @@ func TestAPasswordInAnotherFormIsNeverPassedOn(t *testing.T) {
 		}
 	}
 }
+
+func TestASemicolonMayEndTheOptions(t *testing.T) {
+	d, err := Parse("postgres://db/app?sslmode=require;")
+	if err != nil || d.Options[0].Value != "require" {
+		t.Errorf("got %+v, %v", d, err)
+	}
+}
