@@ -32,7 +32,7 @@ type Use struct {
 	Operand, Column, Function string
 	// Arithmetic means that the other side is a sum, a product or the like, of which Operand is only a part.
 	Arithmetic bool
-	// Side is all of the other side, whatever it is, with NULL for any attribute in it.
+	// Side is all of the other side, whatever it is, with an empty text for any attribute in it.
 	Side string
 }
 

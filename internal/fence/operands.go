@@ -40,6 +40,11 @@ func (t tokens) useAt(at int) Use {
 	bySize := func(operator string) bool { return slices.Contains([]string{"<", ">", "<=", ">="}, operator) }
 	isBound := t.is(at-1, "BETWEEN") || t.is(at+1, "BETWEEN") || t.opensRange(at) >= 0
 	use.Exact = !isBound && !bySize(t.operatorBefore(at)) && !bySize(t.operatorAfter(at))
+	if first, last := t.passing(at); use.Exact && first < at {
+		if outer := slices.Concat(t[:first], t[at:at+1], t[last+1:]).useAt(first); !outer.Exact {
+			return outer
+		}
+	}
 	operand := t.operandOf(at)
 	first, last := t.termAt(operand)
 	if first < 0 {
@@ -63,6 +68,43 @@ func (t tokens) useAt(at int) Use {
 	return use
 }
 
+// passing returns the ends of the parentheses, the CASE or the call whose value an attribute may be, or else the attribute's own.
+func (t tokens) passing(at int) (first, last int) {
+	if !t.is(at-1, "(", ",", "THEN", "ELSE") || !t.is(at+1, ")", ",", "WHEN", "ELSE", "END") {
+		return at, at
+	}
+	first, last = t.enclosing(at, -1), t.enclosing(at, 1)
+	switch {
+	case first < 0 || last >= len(t):
+	case t.is(first-1, "COALESCE", "IFNULL", "NULLIF", "MIN", "MAX", "IIF", "IF") && t.is(first, "("):
+		return first - 1, last
+	case t.is(first, "CASE"), last-first == 2 && (!t.isName(first-1) || t.isKeyword(first-1)):
+		return first, last
+	}
+	return at, at
+}
+
+// enclosing returns the nearest parenthesis, CASE or END, going one way, that a token stands within.
+func (t tokens) enclosing(at, step int) int {
+	for depth := 0; at >= 0 && at < len(t); at += step {
+		if depth += t.bracketing(at) * step; depth < 0 {
+			break
+		}
+	}
+	return at
+}
+
+// bracketing is nesting that counts CASE and END too.
+func (t tokens) bracketing(i int) int {
+	switch {
+	case t.is(i, "CASE"):
+		return 1
+	case t.is(i, "END"):
+		return -1
+	}
+	return t.nesting(i)
+}
+
 // termAt returns where the name or the call that starts or ends here does both, or -1.
 func (t tokens) termAt(at int) (first, last int) {
 	first, last = at, at
@@ -83,7 +125,7 @@ func (t tokens) withoutAttributes() tokens {
 	t = slices.Clone(t)
 	for i := range t {
 		if t[i].Kind == lex.Parameter {
-			t[i] = lex.Token{Kind: lex.Word, Text: "NULL"}
+			t[i] = lex.Token{Kind: lex.String, Text: "''"}
 		}
 	}
 	return t
@@ -92,12 +134,7 @@ func (t tokens) withoutAttributes() tokens {
 // edgeOf returns the last token, going one way, of the expression that this one begins or ends.
 func (t tokens) edgeOf(at, step int) int {
 	for depth := 0; at >= 0 && at < len(t); at += step {
-		change := t.nesting(at)
-		if t.is(at, "CASE") {
-			change = 1
-		} else if t.is(at, "END") {
-			change = -1
-		}
+		change := t.bracketing(at)
 		depth += change * step
 		ends := change == 0 && (t.is(at, ",") || t.isKeyword(at) && !t.is(at, "NULL", "FILTER", "OVER"))
 		if depth < 0 || depth == 0 && ends {

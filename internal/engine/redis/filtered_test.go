@@ -160,6 +160,10 @@ func TestABoundThatIsAWordSelectsNoNumber(t *testing.T) {
 		{"level BETWEEN -1 AND :n", "10", "1;2"},
 		{"_id < 3 AND (level <= :n OR coalesce(level, 0) <= :n OR day <= :n OR _id <= :n)", "undefined", ""},
 		{"day >= :n", "2024", "2"},
+		{"_id < 3 AND CASE WHEN :n = 'all' THEN '0' ELSE level END <= :n", "9", "1"},
+		{"_id < 3 AND level + 0 <= coalesce(:n, 0)", "9", "1"},
+		{"_id < 3 AND CASE WHEN :n = 'all' THEN 99 ELSE :n END >= level", "9", "1"},
+		{"_id < 3 AND level <= CASE WHEN :n = 'all' THEN 99 ELSE :n END", "all", "1;2"},
 		{"name < :n", "m", "1"},
 	} {
 		f := open(t, s.DSN(), fence.Policy{Tables: rules{"doc": {Columns: []string{"_id"}, Rows: c[0]}}})

@@ -30,7 +30,7 @@ const (
 	times
 )
 
-var typedFunctions = strings.Fields(`cast lower upper trim ltrim rtrim substr substring replace hex printf format concat concat_ws`)
+var typedFunctions = strings.Fields(`cast strftime lower upper trim ltrim rtrim substr substring replace hex printf format concat concat_ws`)
 
 // operandOf looks for a column in each table that the filter names. If one has no type, that suits the others too.
 func operandOf(use fence.Use, tables []*schema.Table) operand {
@@ -49,7 +49,7 @@ func operandOf(use fence.Use, tables []*schema.Table) operand {
 		return numbers
 	case slices.Contains(typedFunctions, use.Function):
 		return typed
-	case slices.Contains([]string{"date", "time", "datetime", "strftime"}, use.Function):
+	case slices.Contains([]string{"date", "time", "datetime"}, use.Function):
 		return times
 	case use.Function != "", slices.Contains(kinds, blobAffinity):
 		return untyped
@@ -57,11 +57,10 @@ func operandOf(use fence.Use, tables []*schema.Table) operand {
 		return untyped
 	case kinds == nil:
 		return unknown
-	case slices.Contains(kinds, textAffinity):
-		return typed
 	case strings.Contains(declared, "date"), strings.Contains(declared, "time"):
 		return times
-	case slices.Contains(kinds, numericAffinity) && !declaresNumbers().MatchString(declared): // as any unknown type has
+	case slices.Contains(kinds, textAffinity),
+		slices.Contains(kinds, numericAffinity) && !declaresNumbers().MatchString(declared): // as any unknown type has
 		return typed
 	default:
 		return numbers
@@ -84,31 +83,24 @@ func (r *relation) typedCondition(attribute func(fence.Use) string) string {
 		switch {
 		case use.Exact:
 		case operand == times:
-			text = "CASE WHEN " + text + hasDigit + " THEN " + text + " END" // the same for all rows, so that an index serves
-		case operand == untyped, operand == unknown, use.Function == "cast":
+			text = "CASE WHEN " + isFigure(text) + " THEN " + text + " END" // the same for all rows, so that an index serves
+		case operand == untyped, operand == unknown:
+			return " " + asBound(text, use.Side) + " COLLATE " + sizeCollation + " "
+		case use.Function == "cast", use.Function == "strftime":
 			text = asBound(text, use.Side)
 		}
-		number := "CAST(" + text + " AS NUMERIC)"
-		isNumber, otherwise := number+" = "+text, " END"
-		if use.Exact {
-			otherwise = " ELSE " + text + " END" // and is not NULL, for IS
-		}
-		switch isText := "typeof(" + use.Operand + ") = 'text'"; operand {
+		switch operand {
 		case numbers:
-			text = "CASE WHEN " + isNumber + " THEN " + number + otherwise
-		case untyped:
-			if use.Exact { // beside the tenant 7 there may be a 07
-				isNumber = "CAST(" + number + " AS TEXT) = " + text
-			}
-			text = "CASE WHEN " + isText + " THEN " + text + " WHEN " + isNumber + " THEN " + number + otherwise
+			text = asNumberIfOne(text, use.Exact)
+		case untyped: // beside the tenant 7 there may be a 07
+			number := "CAST(" + text + " AS NUMERIC)"
+			text = "CASE WHEN typeof(" + use.Operand + ") <> 'text' AND CAST(" + number + " AS TEXT) = " + text +
+				" THEN " + number + " ELSE " + text + " END"
 		case unknown:
 			text = "CAST(" + text + " AS TEXT)"
 		}
-		switch {
-		case use.Exact:
+		if use.Exact {
 			text += " COLLATE BINARY"
-		case operand == unknown:
-			text += " COLLATE " + sizeCollation
 		}
 		return " " + text + " "
 	})
@@ -127,14 +119,24 @@ func compareBySize(a, b []byte) int {
 	return bytes.Compare(a, b)
 }
 
-const hasDigit = " GLOB '*[0-9]*'"
+// asNumberIfOne makes a word NULL, unless it is kept, as IS needs.
+func asNumberIfOne(attribute string, keepsWord bool) string {
+	number := "CAST(" + attribute + " AS NUMERIC)"
+	sql := "CASE WHEN " + number + " = " + attribute + " THEN " + number
+	if keepsWord {
+		sql += " ELSE " + attribute
+	}
+	return sql + " END"
+}
 
-// asBound makes an attribute NULL where it is a word and the other side is a number or a date. Every word sorts above those,
-// so an attribute such as `undefined` would let every row through.
+func isFigure(sql string) string { return "ltrim(" + sql + ", '-') GLOB '[0-9]*'" }
+
+// asBound makes an attribute a number where the other side is one, and NULL where it is a word and that side is a number or a
+// date. Every word sorts above those, so an attribute such as `undefined` would let every row through.
 func asBound(attribute, side string) string {
 	if side == "" {
-		return attribute
+		return "CAST(" + attribute + " AS TEXT)"
 	}
-	isFigure := "ltrim(" + side + ", '-') GLOB '[0-9]*'"
-	return "CASE WHEN " + attribute + hasDigit + " OR (" + isFigure + ") IS NOT 1 THEN " + attribute + " END"
+	return "CASE WHEN typeof(" + side + ") IN ('integer', 'real') THEN " + asNumberIfOne(attribute, false) +
+		" WHEN " + attribute + " GLOB '*[0-9]*' OR (" + isFigure(side) + ") IS NOT 1 THEN " + attribute + " END"
 }

@@ -313,6 +313,16 @@ func TestAnAttributeIsANumberBesideOne(t *testing.T) {
 		{"date(day) >= :n", "2024", "2"},
 		{"strftime('%Y', day) < :n", "2024", "1"},
 		{"day < :n", "2024-01-01", "1"},
+		{"day < :n OR date(day) < :n", "Mon Jan 01 2024", ""},
+		{"(b) <= :n OR CASE WHEN b THEN b END <= :n OR json_extract(doc, '$.all[0]') <= :n AND id <> 2", "v2", ""},
+		{"coalesce(b, 0) <= (:n)", "9", "1;2"},
+		{"coalesce(b, 0) <= coalesce(nullif(:n, ''), 0)", "9", "1;2"},
+		{"CASE WHEN :n = 'all' THEN 99 ELSE :n END >= (b)", "9", "1;2"},
+		{"CASE WHEN :n = 'all' THEN 99 ELSE :n END >= (b)", "all", "1;2;3"},
+		{"b + 0 BETWEEN 1 AND min(:n, 50)", "9", "1;2"},
+		{"(b + :n) <= :n + 7 AND (b - :n) <= :n", "4", "1;2"},
+		{"coalesce(a, :n) <= 9", "9", "1"},
+		{"b <= (:n) OR b <= coalesce(:n, 0) OR day <= (:n)", "undefined", ""},
 	} {
 		for _, route := range routes {
 			f := open(t, rig(db, route), showing(map[string]fence.TableRule{"t": {Rows: c[0]}}))

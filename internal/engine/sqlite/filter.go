@@ -48,9 +48,9 @@ func (r *relation) looseCondition(attribute func(fence.Use) string) string {
 		case use.List:
 			return members + "(" + attribute(use) + ")"
 		case use.Exact:
-			return " CAST(" + attribute(use) + " AS TEXT) COLLATE BINARY "
+			return " CAST(" + attribute(use) + " AS TEXT) " // a collation here would displace that of a bound around it
 		}
-		return " CAST(" + asBound(attribute(use), use.Side) + " AS TEXT) COLLATE " + sizeCollation + " "
+		return " " + asBound(attribute(use), use.Side) + " COLLATE " + sizeCollation + " "
 	})
 	return replaceGroups(listAsTextToo(sql), comparedNumber(), asNumber)
 }
