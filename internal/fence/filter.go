@@ -30,10 +30,12 @@ type Use struct {
 	// Operand is the column or the call that it is directly compared with, as written there. Column is that column's bare
 	// name, or Function the call's, in lower case.
 	Operand, Column, Function string
-	// Arithmetic means that the other side is a sum, a product or the like, of which Operand is only a part.
+	// Arithmetic means that it meets a number: a sum, a product or the like, of which Operand is only a part.
 	Arithmetic bool
 	// Side is all of the other side, whatever it is, with an empty text for any attribute in it.
 	Side string
+	// Wrapped means that it is compared by way of something that hands it on, such as a CASE or a coalesce.
+	Wrapped bool
 }
 
 // Render returns the condition without comments, with placeholder's text wherever an attribute stood.

@@ -38,12 +38,14 @@ func (t tokens) useAt(at int) Use {
 	use := Use{Attribute: t[at].Text[1:]}
 	use.List = t.is(at-1, "IN") || t.is(at-2, "IN") && t.is(at-1, "(") && t.is(at+1, ")")
 	bySize := func(operator string) bool { return slices.Contains([]string{"<", ">", "<=", ">="}, operator) }
-	isBound := t.is(at-1, "BETWEEN") || t.is(at+1, "BETWEEN") || t.opensRange(at) >= 0
+	isBound := t.is(at-1, "BETWEEN") || t.startsRange(at) || t.opensRange(at) >= 0
 	use.Exact = !isBound && !bySize(t.operatorBefore(at)) && !bySize(t.operatorAfter(at))
-	if first, last := t.passing(at); use.Exact && first < at {
-		if outer := slices.Concat(t[:first], t[at:at+1], t[last+1:]).useAt(first); !outer.Exact {
-			return outer
-		}
+	if bare, place := t.unwrapped(at); bare != nil {
+		outer := bare.useAt(place)
+		outer.List, outer.Wrapped = false, true
+		defaultsToNumber := t.is(at+1, ",") && t[at+2].Kind == lex.Word && !t.isName(at+2) // as in coalesce(:level, 0)
+		outer.Arithmetic = outer.Arithmetic || outer.Side == "" && defaultsToNumber
+		return outer
 	}
 	operand := t.operandOf(at)
 	first, last := t.termAt(operand)
@@ -66,43 +68,6 @@ func (t tokens) useAt(at int) Use {
 		use.Operand, use.Column = term.String(), t.name(last)
 	}
 	return use
-}
-
-// passing returns the ends of the parentheses, the CASE or the call whose value an attribute may be, or else the attribute's own.
-func (t tokens) passing(at int) (first, last int) {
-	if !t.is(at-1, "(", ",", "THEN", "ELSE") || !t.is(at+1, ")", ",", "WHEN", "ELSE", "END") {
-		return at, at
-	}
-	first, last = t.enclosing(at, -1), t.enclosing(at, 1)
-	switch {
-	case first < 0 || last >= len(t):
-	case t.is(first-1, "COALESCE", "IFNULL", "NULLIF", "MIN", "MAX", "IIF", "IF") && t.is(first, "("):
-		return first - 1, last
-	case t.is(first, "CASE"), last-first == 2 && (!t.isName(first-1) || t.isKeyword(first-1)):
-		return first, last
-	}
-	return at, at
-}
-
-// enclosing returns the nearest parenthesis, CASE or END, going one way, that a token stands within.
-func (t tokens) enclosing(at, step int) int {
-	for depth := 0; at >= 0 && at < len(t); at += step {
-		if depth += t.bracketing(at) * step; depth < 0 {
-			break
-		}
-	}
-	return at
-}
-
-// bracketing is nesting that counts CASE and END too.
-func (t tokens) bracketing(i int) int {
-	switch {
-	case t.is(i, "CASE"):
-		return 1
-	case t.is(i, "END"):
-		return -1
-	}
-	return t.nesting(i)
 }
 
 // termAt returns where the name or the call that starts or ends here does both, or -1.
@@ -142,6 +107,10 @@ func (t tokens) edgeOf(at, step int) int {
 		}
 	}
 	return at - step
+}
+
+func (t tokens) startsRange(at int) bool {
+	return t.is(at+1, "BETWEEN") || t.is(at+1, "NOT") && t.is(at+2, "BETWEEN")
 }
 
 // opensRange returns the BETWEEN of which an attribute is the upper bound, or -1.
@@ -209,9 +178,9 @@ func (t tokens) operatorAfter(at int) (operator string) {
 func (t tokens) operandOf(at int) int {
 	i := at - 1
 	switch {
-	case t.is(at+1, comparing...), t.is(at+1, "BETWEEN"),
+	case t.is(at+1, comparing...), t.startsRange(at),
 		t.is(at+1, "IS") && !t.is(at+2, "NULL", "NOT", "DISTINCT", "TRUE", "FALSE"):
-		for i = at + 2; t.is(i, comparing...); {
+		for i = at + 2; t.is(i, comparing...) || t.is(i, "BETWEEN"); {
 			i++
 		}
 		if t.is(i+1, ".") {
@@ -225,10 +194,11 @@ func (t tokens) operandOf(at int) int {
 	case t.is(i, "FROM") && t.is(i-1, "DISTINCT"):
 		i -= 2
 	case t.is(i, ",", "("):
-		for i >= 0 && !t.is(i, "(") {
-			i--
+		if i = t.enclosing(at, -1) - 1; !t.is(i, "IN") {
+			return -1
 		}
-		i--
+	case t.is(i, "NOT") && !t.is(i-1, "IS"):
+		return -1
 	}
 	operator := append([]string{"BETWEEN", "IN", "IS", "NOT"}, comparing...)
 	if !t.is(i, operator...) {

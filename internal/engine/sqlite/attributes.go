@@ -81,6 +81,8 @@ func (r *relation) typedCondition(attribute func(fence.Use) string) string {
 			return members + "(" + text + ")"
 		}
 		switch {
+		case use.Exact && use.Wrapped && operand == unknown && use.Side != "": // a cast would convert nothing from within
+			operand, use.Operand = untyped, use.Side
 		case use.Exact:
 		case operand == times:
 			text = "CASE WHEN " + isFigure(text) + " THEN " + text + " END" // the same for all rows, so that an index serves

@@ -322,6 +322,13 @@ func TestAnAttributeIsANumberBesideOne(t *testing.T) {
 		{"b + 0 BETWEEN 1 AND min(:n, 50)", "9", "1;2"},
 		{"(b + :n) <= :n + 7 AND (b - :n) <= :n", "4", "1;2"},
 		{"coalesce(a, :n) <= 9", "9", "1"},
+		{"coalesce(b, 0) <= (SELECT :n)", "9", "1;2"},
+		{"coalesce(:n, 0) NOT IN (0) OR CASE ifnull(:n, 0) WHEN 0 THEN id = 1 ELSE 1 END", "0", "1"},
+		{"coalesce(:n, 0) <> 0 OR :n NOT BETWEEN 0 AND 10 OR id = 1", "0", "1"},
+		{":n NOT BETWEEN 1 AND 10 OR id = 1", "9", "1"},
+		{"coalesce(b, 0) <> coalesce(:n, 0)", "7", "3"},
+		{"nullif(b, :n) IS NOT NULL AND id IN (abs(1), 3, ifnull(:n, 0))", "7", "3"},
+		{"(b, id) = (coalesce(:n, 0), 1) AND NOT coalesce(:n, 0) IS NULL", "7", "1"},
 		{"b <= (:n) OR b <= coalesce(:n, 0) OR day <= (:n)", "undefined", ""},
 	} {
 		for _, route := range routes {

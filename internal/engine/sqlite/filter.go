@@ -48,12 +48,16 @@ func (r *relation) looseCondition(attribute func(fence.Use) string) string {
 		case use.List:
 			return members + "(" + attribute(use) + ")"
 		case use.Exact:
-			return " CAST(" + attribute(use) + " AS TEXT) " // a collation here would displace that of a bound around it
+			return " CAST(" + attribute(use) + " AS TEXT) COLLATE BINARY "
 		}
-		return " " + asBound(attribute(use), use.Side) + " COLLATE " + sizeCollation + " "
+		return " " + asBound(attribute(use), use.Side) + " "
 	})
-	return replaceGroups(listAsTextToo(sql), comparedNumber(), asNumber)
+	sql = replaceGroups(listAsTextToo(sql), comparedNumber(), asNumber)
+	return replaceGroups(sql, comparesBySize(), func(operator string) string { return " COLLATE " + sizeCollation + " " + operator })
 }
+
+// comparesBySize has a group for the operator, unless the filter gives it a collation of its own.
+var comparesBySize = words.Pattern(`(?i)\bcollate\s+nocase\s*(?:[<>]|(?:not\s+)?between)|->>?|<>|<<|>>|([<>]|\b(?:not\s+)?between\b)`)
 
 var comparedNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(?:[<=>]|\b(?:is|not|between|and)\b)\s*` + numberPattern +

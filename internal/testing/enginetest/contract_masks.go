@@ -152,6 +152,7 @@ func (c *contract) exactAttributes(t testing.TB) {
 		for _, filter := range []string{
 			"org = :org", ":org = org", "org IN :org", "id IN (SELECT id FROM " + name + " a WHERE a.org = :org)",
 			pick(c.Dialect, "org = :org", "org = CAST(:org AS text)", "org = CAST(:org AS CHAR)"),
+			pick(c.Dialect, "org = (:org)", "org = (:org)", "(org, 1) IN ((:org, 1), (:org, 2))"), "org = coalesce(:org, '')",
 			"NOT (org <> :org)", pick(c.Dialect, "org IS :org AND :org IS org AND org IS NOT DISTINCT FROM :org",
 				"org IS NOT DISTINCT FROM :org", "org <=> :org"),
 		} {

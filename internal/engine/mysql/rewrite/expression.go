@@ -182,6 +182,16 @@ func (p *printer) in(n *ast.PatternInExpr) {
 	}
 	operands := append([]ast.ExprNode{n.Expr}, n.List...)
 	p.compare(operands...)
+	if _, isRow := n.Expr.(*ast.RowExpr); isRow && p.trusted() { // a list of rows would go by the columns' collations alone
+		p.writeIf(n.Not, "NOT ")
+		p.write("(FALSE")
+		for _, row := range n.List {
+			p.write(" OR ")
+			p.infix(n.Expr, false, " = ", row)
+		}
+		p.write(")")
+		return
+	}
 	if n.Not {
 		operands = nil // the column's own collation would leave out more
 	}
