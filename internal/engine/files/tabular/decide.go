@@ -11,7 +11,7 @@ import (
 // What a column's name suggests, where its values leave it open.
 var (
 	dateName     = words.Pattern(`date|time|\b(at|on|day|due|when|datum)\b|^\w+ed$`)
-	longCodeName = words.Pattern(`\b(ean|upc|gtin|isbn|imei|barcode|phone|mobile|account|card|tracking)\b`)
+	longCodeName = words.Pattern(`\b(ean|upc|gtin|isbn|imei|barcode|phone|mobile|account|card|tracking)( n(o|r|um|umber)| ?\d+)?$`)
 	periodName   = words.Pattern(`^(\pL+ )?(date|datum|fecha|month|monat|mois|mes|period|week|quarter)$`)
 	birthName    = words.Pattern(`birth|born|\bdob\b|geb|naiss|nacim|nasc`)
 )
@@ -93,7 +93,7 @@ func (s *sheet) infer(c *column) Type {
 		return JSON
 	case count[truthClass] == all:
 		return Boolean
-	case all > 1 && c.months.areMonths() && !words.NamesAmounts(c.Name) && !words.NamesCodes(c.Name):
+	case c.holdsMonths():
 		return Date
 	case 2*count[commonest] < all, commonest == truthClass,
 		commonest == numberClass && count[commonest]+count[wordClass] < all,

@@ -15,8 +15,9 @@ func isDitto(text string) bool {
 	return len(text) <= len("same as above") && slices.ContainsFunc(dittoMarks, isOfLength)
 }
 
-// fillDittos gives each ditto mark the value above it, in the columns that have many. A rare one may be a value, such
-// as a name. Where rows are filtered, the one above may be hidden, so none is filled.
+// fillDittos gives each ditto mark the value above it, in the columns that have many. A mark may be a value, such as a
+// name, an inch or a trend, if it is rare, has nothing above it, or the column spells out its other repeats. Where rows
+// are filtered, the one above may be hidden, so none is filled.
 func (g *gridReader) fillDittos(grid rows) (rows, error) {
 	const oneIn, loneOneIn = 20, 5
 	if g.Rule.Filtered {
@@ -26,12 +27,18 @@ func (g *gridReader) fillDittos(grid rows) (rows, error) {
 	sample = slices.DeleteFunc(sample, func(r row) bool { return !g.fits(r) })
 	var dittoed []int
 	for i := range max(g.width, len(g.columns)) {
-		marks, filled := 0, 0
+		marks, filled, against, last := 0, 0, 0, ""
 		for _, r := range sample {
-			marks, filled = marks+countIf(isDitto(r.at(i).Text)), filled+countIf(r.at(i).isFilled())
+			text := r.at(i).Text
+			if isDitto(text) {
+				marks, against = marks+1, against+countIf(filled == 0)
+			} else if text != "" {
+				against += countIf(text == last || text == "↓")
+			}
+			filled, last = filled+countIf(text != ""), text
 		}
 		areMany := marks > 1 && oneIn*marks >= filled || marks == 1 && filled <= loneOneIn
-		if areMany && g.newColumn(i, g.header.at(i).Text).Type != Text {
+		if areMany && 2*against < marks && g.newColumn(i, g.header.at(i).Text).Type != Text {
 			dittoed = append(dittoed, i)
 		}
 	}
@@ -41,6 +48,7 @@ func (g *gridReader) fillDittos(grid rows) (rows, error) {
 			for n, i := range dittoed {
 				switch value := r.at(i); {
 				case r.Number < g.first || !value.isFilled() || !g.fits(r):
+				case value == g.header.at(i), labels[strings.ToLower(value.Text)] >= totalLabel: // which no mark stands for
 				case !isDitto(value.Text):
 					above[n] = cell{Text: value.Text, Form: value.Form, Doubt: fromAbove}
 				case above[n].isFilled():

@@ -94,7 +94,8 @@ func (s *sheet) findLayout(grid rows) (*layout, error) {
 	case data && names == 0 && s.Rule.hidesSome():
 		return nil, s.refuse(top.Number, "this row looks like data, and hidden cells may have no say in whether "+
 			"it is; %s", s.headerChoice(top))
-	case standsOut:
+	case standsOut: // as a winner's row may
+		isAssumed = data && names == 0 && first.points < 0 && !first.isSeriesOfYears
 	case data && names == 0 && !namesAColumn(top, rest):
 		s.note("", "its first row looks like data, so its columns are named a, b, c and so on; "+
 			"the setting `header` can make it the header")
@@ -319,7 +320,7 @@ func (s *sheet) layoutAt(sample []row, at int) *layout {
 	const mostRows = 2
 	l := namedBy(sample, at)
 	below := slices.DeleteFunc(s.newGridReader(l).viewAll(sample[at+1:]), isRule)
-	isBelowGroups := at > 0 && sample[at-1].first() > 0 && l.header.follows(sample[at-1])
+	isBelowGroups := at > 0 && sample[at-1].first() > 0 && l.header.first() > 0 && l.header.follows(sample[at-1])
 	if n := findIndexNames(below); (n > 0 || n == 0 && isBelowGroups) && !s.Rule.hidesSome() && below[n].whole == nil {
 		for i, c := range below[n].Cells[:min(below[n].filled(), len(l.names))] {
 			l.names[i] = c.Text
@@ -344,7 +345,7 @@ func findIndexNames(below []row) int {
 	index := below[at].filled()
 	isBare := func(r row) bool { return !slices.ContainsFunc(r.Cells[min(index, len(r.Cells)):], cell.isFilled) }
 	names, _ := weighHeader(below[0], below[at+1:])
-	isHeading := !isBare(below[0]) && names >= len(below[0].Cells)-index && pointsOfText(below[at].at(0).Text) > 0
+	isHeading := !isBare(below[0]) && names >= len(below[0].Cells)-index && namesAColumn(below[at], below[at+1:])
 	if !isBare(below[at]) || slices.ContainsFunc(below[at+1:], isBare) || at > 0 && !isHeading {
 		return -1
 	}

@@ -125,6 +125,9 @@ func (l *loader) row(r row) error {
 			l.mixed = cmp.Or(l.mixed, r.Number)
 			value.Doubt = 0
 		}
+		if value.Doubt == zeroResult && !c.numbers.bare { // among other figures it may be a true 0
+			value = cell{Doubt: noResult}
+		}
 		read := l.convert(c, value)
 		isUnread := read.unfit || read.setting != ""
 		if !isUnread && read.remark == "" && value.Doubt == 0 {

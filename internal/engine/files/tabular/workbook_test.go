@@ -105,7 +105,13 @@ func TestWorkbooks(t *testing.T) {
 		sample{name: "dates that a spreadsheet took in part", content: saved(t, [][]any{{"d"}, {45293}, {"13/02/2024"}}, formatted("m/d/yyyy")),
 			want: "S/d:date|'2024-01-02'|'2024-02-13'", says: "swapped"},
 		sample{name: "formulas that were never worked out", content: handmade(heading+`<row><c><f>1+1</f><v>0</v></c></row>`, ""),
-			want: "S/k:text", says: "a script's 0 in its place"},
+			want: "S/k:integer|_", says: "a script's 0 in its place"},
+		sample{name: "a 0 among results", content: handmade(heading+`<row><c><f>1-1</f><v>0</v></c></row><row><c><f>1+1</f><v>2</v></c></row>`, ""),
+			want: "S/k:integer|0|2", says: "formulas are read as 0"},
+		sample{name: "a winner in bold", content: saved(t, [][]any{{"Ann", 30}, {"Bob", 31}, {"Cyd", 22}}, func(book *excelize.File) error {
+			bold, err := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+			return errors.Join(err, book.SetCellStyle("S", "A1", "B1", bold))
+		}), want: "S/Ann:text 30:integer|'Bob' 31|'Cyd' 22", says: "though it may be data"},
 		sample{name: "codes with no padding", content: saved(t, [][]any{{"k", "m", "n", "o"}, {5551234, 5551234, 1234567, 1234567}, {5554123, 4155551234, 12, 12}},
 			formatted(`###-####`, `[<=9999999]###\-####;\(###\)\ ###\-####`, `#\ ###\ ##0`, `#,##0_);(#,##0)`)),
 			want: "S/k:text m:text n:integer o:integer|'555-1234' '555-1234' 1234567 1234567|'555-4123' '(415) 555-1234' 12 12"},

@@ -149,7 +149,7 @@ func labelOfFormula(formula string, column int) label {
 
 func (p *sheetReader) cell() (value cell, err error) {
 	switch text := p.value; {
-	case p.hasFormula && p.kind != "str" && (text == "" || text == "0" && p.book.contents.Calculation.IsLeft):
+	case p.hasFormula && p.kind != "str" && text == "":
 		value.Doubt = noResult
 	case text == "":
 	case p.kind == "s":
@@ -163,7 +163,9 @@ func (p *sheetReader) cell() (value cell, err error) {
 		value = loose(unescape(text))
 	default:
 		value = p.format.cell(text, p.from1904)
-		if p.format.elapsed {
+		if p.hasFormula && text == "0" && p.book.contents.Calculation.IsLeft {
+			value.Doubt = zeroResult
+		} else if p.format.elapsed {
 			value.Doubt = inDays
 		} else if own := p.format.currency; own != "" && p.column >= 0 && p.column < maxColumns {
 			if p.currencies[p.column] = cmp.Or(p.currencies[p.column], own); p.currencies[p.column] != own {
@@ -235,6 +237,7 @@ type doubt uint8
 const (
 	noResult doubt = iota + 1
 	heldError
+	zeroResult
 	fromAbove
 	inDays
 	mergedNumber
@@ -248,6 +251,7 @@ const recalculate = "; open the workbook in a spreadsheet program, and save it"
 var doubtRemarks = [...]string{
 	noResult:      "formulas with no stored result, or a script's 0 in its place, are left out" + recalculate,
 	heldError:     "cells that hold an error such as #DIV/0! are left out",
+	zeroResult:    "formulas are read as 0, which may stand for a result that was never worked out" + recalculate,
 	fromAbove:     "ditto marks are read as the value above them; giving the column the type text keeps them",
 	inDays:        "lengths of time are read as the workbook stores them, in days",
 	mergedNumber:  "a number that is merged over several rows is read in the first alone",
