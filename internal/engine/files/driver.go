@@ -244,11 +244,11 @@ func (r *replica) query(ctx context.Context, statement fence.Statement, sink tab
 		return fault.New(fault.Refused, "the SQL cannot be checked for arithmetic on text; write it more simply")
 	}
 	used := usageOf(parsed[0])
+	sql := guarded(statement.SQL(), parsed[0], used, r.columnsOf(statement.Plan(), used))
 	sentences, err := r.notes(ctx, statement, used)
 	if err != nil || failure != nil {
 		return cmp.Or(err, failure) // a header that is in doubt is why a column is not found
 	}
-	sql := guarded(statement.SQL(), parsed[0], used, r.columnsOf(statement.Plan(), used))
 	return r.driver.QueryAs(ctx, statement, sql, table.Noting(sink, sentences...))
 }
 

@@ -168,6 +168,12 @@ func TestCodesAndDates(t *testing.T) {
 	checkFigures(t,
 		figure{"codes", amounts("250.1", "250.10", "250.1"), "SELECT v, count(*) FROM t GROUP BY 1 ORDER BY 2", "250.10,1;250.1,2", "codes"},
 		figure{"one code", amounts("250.1", "250.10"), "SELECT k FROM t WHERE v = '250.10'", "b", "codes"},
+		figure{"versions or prices", amounts("3.9", "3.10", "3.12"), "SELECT max(v) FROM t", "3.9", "if they are versions"},
+		figure{"prices", amounts("3.10", "4.25", "12"), "", "19.35", ""},
+		figure{"typed prices", amounts("3.10", "4.5", "2.05"), "SELECT max(v) FROM t", "4.5", ""},
+		figure{"days as numbers", "k,date\na,20240131\n", "SELECT max(date) FROM t", "20240131", "may be dates"},
+		figure{"German days of no year", amounts("28.01.", "03.02."), earliest, refusesV, ""},
+		figure{"a half", amounts("1½", "10", "9"), earliest, refusesV, ""},
 		figure{"amounts like codes", amounts("2.5", "2.50", "10"), "SELECT sum(v), max(v) FROM t", "15,10", "codes"},
 		figure{"thousands or not", "k,v\na,1.234\nb,20\nc,2.000\n", "", "error: decimal=point or", ""},
 		figure{"a century", "k,born\na,13/02/55\n", "", "error: short_years=past", ""},
@@ -203,6 +209,7 @@ func TestMonthsAndDatesInOtherForms(t *testing.T) {
 		figure{"Spanish", amounts("13/02/2024 3:00:00 p. m."), earliest, "2024-02-13 15:00:00", ""},
 		figure{"two zones", amounts("2024-02-01 09:30 PST", "2024-02-01 10:00 EST"), earliest, refusesV, ""},
 		figure{"by the column's name", "k,week\na,Week 9\nb,Week 10\n", "SELECT min(week) FROM t", `error: column "week"`, ""},
+		figure{"quarters that sort", "name,quarter\na,FY25-Q1\nb,FY24-Q2\n", "SELECT min(quarter) FROM t", "FY24-Q2", ""},
 		figure{"a word is kept", due, "SELECT k FROM t WHERE v = 'ASAP'", "b", "words among its dates"},
 		figure{"it is not late", due, "SELECT count(*) FROM t WHERE v >= 2024", "2", "words among its dates"},
 		figure{"nor the latest", due, "SELECT max(d) FROM (SELECT v AS d FROM t)", "2024-03-01", "words among its dates"},
@@ -243,14 +250,64 @@ func TestWhatPeopleTypeInPlaceOfAValue(t *testing.T) {
 func TestCodesStayTextAndSortAsText(t *testing.T) {
 	for _, codes := range []string{
 		"DO-2024-01-05|SO-2024-01-05", "AT-2024-01-05|DE-2024-01-05", "SO-01-2024|SO-02-2024", "R-01/2024|R-02/2024",
-		"01-2024|02-2024", "10-2001|20-2010", "FR-24-01-15|FR-24-02-16", "2024-01-05-R|2024-01-06-R", "2024-01 (2)|2024-02 (1)",
-		"PHP-101|PHP-102", "SAR-1001|SAR-1002", "COP26|COP27", "RON95|RON97", "PHP 7|PHP 8", "1.10.12|1.2.10",
+		"FR-24-01-15|FR-24-02-16", "2024-01-05-R|2024-01-06-R", "2024-01 (2)|2024-02 (1)",
+		"PHP-101|PHP-102", "SAR-1001|SAR-1002", "COP26|COP27", "RON95|RON97", "PHP 7|PHP 8",
 		"10-ABC-1|11-XYZ-2", "20.00.00|40.47.84", "2024.1.0|2024.2.0", "Junior 2|Marketing 1", "SAT 2024.01.21|SUN 2024.01.21",
 	} {
 		values := strings.Split(codes, "|")
 		const both = "SELECT min(v) || '|' || max(v) FROM (SELECT v FROM t ORDER BY v)"
 		checkFigures(t, figure{codes, amounts(values...), both, codes, ""})
 	}
+}
+
+func TestTextIsOrderedAsItIsMeantOrTheAnswerSaysSo(t *testing.T) {
+	const both, calendar, asText = "SELECT min(v), max(v) FROM t", "as in a calendar", "ordered as text"
+	column := func(values ...string) string { return "n,v\n1," + strings.Join(values, "\n1,") + "\n" }
+	months := column("March", "January", "April", "January")
+	checkFigures(t,
+		figure{"months", months, both, "January,April", calendar},
+		figure{"by number", months, "SELECT v, count(*) FROM t GROUP BY 1 ORDER BY 1", "January,2;March,1;April,1", calendar},
+		figure{"by an alias", months, "SELECT DISTINCT v AS m FROM t ORDER BY m DESC", "April;March;January", calendar},
+		figure{"in a union", months, "SELECT v FROM t UNION SELECT 'May' ORDER BY v", "January;March;April;May", calendar},
+		figure{"a range", months, "SELECT count(*) FROM t WHERE v BETWEEN 'Feb' AND 'Apr'", "2", calendar},
+		figure{"not ordered", months, "SELECT count(*) FROM t WHERE v = 'April'", "1", ""},
+		figure{"many", "n,v\n" + strings.Repeat("1,Mär\n1,Dez\n", 600), both, "Mär,Dez", calendar},
+		figure{"weekdays", column("Fri", "Mon", "Sun"), both, "Mon,Sun", calendar},
+		figure{"people", column("June", "Ann", "April", "Zoe"), both, "Ann,Zoe", ""},
+		figure{"countries", column("TH", "FR"), both, "FR,TH", ""},
+		figure{"codes or months", column("01-2024", "10-2001"), both, "01-2024,10-2001", asText},
+		figure{"a direction", column("Out", "In", "Out"), both, "In,Out", ""},
+		figure{"scores", column("9/10", "10/10", "7.5/10"), both, "7.5/10,10/10", ""},
+		figure{"in words", column("9 out of 10", "10 out of 10"), both, "9 out of 10,10 out of 10", ""},
+		figure{"one is missing", column("9/10", "10/10", "N/A"), both, "10/10,N/A", asText},
+		figure{"fractions", column("3/4", "5/16"), both, "3/4,5/16", asText},
+		figure{"versions", column("1.10.12", "1.2.10"), both, "1.10.12,1.2.10", asText},
+		figure{"ranks", column("#9", "#10"), "SELECT v FROM t ORDER BY v", "#10;#9", asText},
+		figure{"terms", column("Spring 2024", "Fall 2024"), both, "Fall 2024,Spring 2024", asText},
+	)
+}
+
+func TestASecondBreakdownIsNamed(t *testing.T) {
+	const regions, channels, twice = "k,v\nNorth,100\nSouth,200\n", "Online,120\nStore,180\n", "breakdowns of one amount"
+	checkFigures(t,
+		figure{"totals with no label", regions + ",300\n" + channels + ",300\n", "", "600", twice},
+		figure{"a gap", regions + "\n" + channels, "", "600", twice},
+		figure{"a heading", regions + "By channel,\n" + channels, "", "600", twice},
+		figure{"the same again", regions + "\nNorth,100\nSouth,200\n", "", "600", ""},
+		figure{"other amounts", regions + "\nEast,120\nWest,190\n", "", "610", ""},
+		figure{"the world", "k,year,v\nChad,2023,11\nChad,2024,13\nPeru,2023,25\nPeru,2024,27\nWorld,2023,36\nWorld,2024,40\n", "", "152", "look like totals"},
+		figure{"a sign", "k,v\na,10\nb,20\nΣ,30\n", "", "30", "only sum"},
+	)
+}
+
+func TestUntickedCheckboxesMakeNoRow(t *testing.T) {
+	const count = "SELECT count(*) FROM t"
+	checkFigures(t,
+		figure{"below a list", "task,v,done,paid\nPaint,5,TRUE,FALSE\nSand,,FALSE,FALSE\n" + strings.Repeat(",,FALSE,FALSE\n", 300), count, "2", "are left out"},
+		figure{"within it", "done,task\nTRUE,Paint\nFALSE,\nFALSE,Sand\n", count, "2", "are left out"},
+		figure{"answers", "agrees,comment\nTRUE,\nFALSE,\nTRUE,fine\n", count, "3", "are counted"},
+		figure{"flags alone", "done,paid\nTRUE,FALSE\nFALSE,FALSE\n", count, "2", ""},
+	)
 }
 
 func TestWhereATableStartsAndEnds(t *testing.T) {
@@ -286,6 +343,12 @@ func TestTextIsUTF8UnlessItsEncodingIsNamed(t *testing.T) {
 	f.check(figure{name: "GBK", want: "error: gbk"})
 	f.Settings.Encoding = "gbk"
 	f.check(figure{name: "GBK, named", sql: "SELECT k FROM t", want: "北京"})
+	for _, above := range []int{0, 2000} {
+		f = newFolder(t, "t.csv", "k,v\n"+strings.Repeat("a,0\n", above)+"\x1b$BEl5~\x1b(B,1\n")
+		f.check(figure{name: "JIS", want: "error: iso-2022-jp"})
+		f.Settings.Encoding = "iso-2022-jp"
+		f.check(figure{name: "JIS, named", sql: "SELECT k FROM t WHERE v", want: "東京"})
+	}
 }
 
 func TestCaseFoldsInEveryScript(t *testing.T) {

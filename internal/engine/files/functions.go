@@ -1,6 +1,8 @@
 package files
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/paddock/paddock/internal/engine/files/tabular"
 	"github.com/paddock/paddock/internal/engine/sqlite"
 )
 
@@ -22,7 +25,17 @@ func addFunctions(conn *sqlite3.Conn) error {
 		conn.CreateFunction("paddock_fold", 1, pure, mapping(foldBeyondASCII)),
 		conn.CreateFunction("paddock_number", 3, pure, number),
 		conn.CreateFunction("paddock_date", 1, pure, date),
+		conn.CreateCollation("paddock_rank", compareRanks),
 		sqlite.AddLooseOrder(conn))
+}
+
+// compareRanks has Mar equal March, so that either can bound a range.
+func compareRanks(a, b []byte) int {
+	scale, first := tabular.Rank(string(a))
+	if _, second := tabular.Rank(string(b)); scale != "" || first != second {
+		return cmp.Compare(first, second)
+	}
+	return bytes.Compare(a, b)
 }
 
 func mapping(change func(rune) rune) sqlite3.ScalarFunction {

@@ -106,10 +106,13 @@ func (g *guard) visit(node ast.Node) {
 func (g *guard) visitOrder(query *ast.SelectQuery, ofUnion bool) {
 	for _, term := range query.OrderBy {
 		at, isOrdinal := read.Integer(term.Expr)
+		isOrdinal = isOrdinal && at >= 1 && at <= len(query.Columns)
 		switch {
+		case isOrdinal && g.orders(query.Columns[at-1].Expr), !isOrdinal && g.orders(term.Expr):
+			g.wraps[term.Expr] = byRank
 		case ofUnion:
 			g.wraps[term.Expr] = [2]string{}
-		case !isOrdinal || at < 1 || at > len(query.Columns):
+		case !isOrdinal:
 		case g.isColumn(query.Columns[at-1].Expr, 0, hasWordsAmongDates):
 			g.ordinals[term.Expr], g.wraps[term.Expr] = query.Columns[at-1].Expr, onlyDates
 		case g.isColumn(query.Columns[at-1].Expr, 0, isUnordered):
@@ -119,7 +122,16 @@ func (g *guard) visitOrder(query *ast.SelectQuery, ofUnion bool) {
 	}
 }
 
+// orders records that an expression is ordered by, and reports whether it is a column that sorts by rank.
+func (g *guard) orders(expr ast.Expr) bool {
+	return g.isColumn(expr, 0, func(c tabular.Column) bool {
+		g.ordered[c.Name] = true
+		return c.Ranked
+	})
+}
+
 var (
+	byRank = [2]string{" (", ") COLLATE paddock_rank "}
 	folded = [2]string{" paddock_fold(", ")"}
 	// The cast has a date still compare as text, as in day >= 2024.
 	onlyDates = [2]string{" CAST(paddock_date(", ") AS TEXT)"}
@@ -186,6 +198,9 @@ func (g *guard) compare(operands ...ast.Expr) {
 		columns := g.known[strings.ToLower(nameOf(operand))]
 		byDate = byDate || slices.ContainsFunc(columns, func(c tabular.Column) bool { return c.Type.IsDated() })
 		bySize = bySize || g.isNumber(operand) || g.isColumn(operand, 0, isUnordered)
+		if g.orders(operand) {
+			g.wraps[operand] = byRank
+		}
 		if g.isColumn(operand, 0, hasWordsAmongDates) {
 			g.wraps[operand], byDate = onlyDates, true
 		}

@@ -73,7 +73,8 @@ func (r *replica) notes(ctx context.Context, statement fence.Statement, used *us
 			notes = slices.Concat(notes, marked)
 		}
 		for _, note := range notes {
-			if note.Column != "" && (!exposure.Shows(note.Column) || !used.hasColumn(name, note.Column)) {
+			if note.Column != "" && (!exposure.Shows(note.Column) || !used.hasColumn(name, note.Column)) ||
+				note.OnOrder && !used.ordered[note.Column] {
 				continue
 			}
 			if note.Refuses {

@@ -283,3 +283,23 @@ func TestNoValueMovesAcrossTheFence(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsHiddenSettlesNoOrderCheckboxOrEncoding(t *testing.T) {
+	hidesPay := fence.Policy{Tables: rules{"t": {Hide: map[string]string{"pay": ""}}}}
+	for _, c := range []struct{ content, sql, want string }{
+		{"name,pay,month\nAnn,1,April\nBo,2,March\n", "SELECT max(month) FROM t", "[[April]] In column"},
+		{"name,pay,done\nAnn,1,TRUE\n,2,FALSE\n,,FALSE\n", "SELECT count(*) FROM t", "[[3]] In table"},
+		{"name,pay,n\nAnn,\x1b$BEl5~\x1b(B,1\n", "SELECT name FROM t", "[[Ann]]"},
+	} {
+		if got := newFolder(t, "t.csv", c.content).outcome(hidesPay, "", c.sql); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%q: got %s", c.content, got)
+		}
+	}
+	f := newFolder(t, "t.csv", "tenant,k\na,April\na,March\nb,Rent\nc,\x1b$BEl5~\x1b(B\n")
+	f.typed("t", "tenant text k text")
+	for tenant, want := range map[string]string{"a": "ordered as text", "b": "[[Rent]]", "c": "`encoding`"} {
+		if got := f.outcome(byTenant, tenant, "SELECT max(k) FROM t"); !strings.Contains(got, want) || tenant == "b" && got != want {
+			t.Errorf("%s: got %s", tenant, got)
+		}
+	}
+}

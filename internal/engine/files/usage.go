@@ -20,12 +20,15 @@ type usage struct {
 	columns map[string][]string
 	// aliases has the expressions that are given a name.
 	aliases map[string][]ast.Expr
+	// ordered has the columns that are ordered by, once the statement is guarded.
+	ordered map[string]bool
 	// renames is set if a WITH lists its columns, or there is a UNION.
 	renames bool
 }
 
 func usageOf(statement ast.Node) *usage {
 	u := &usage{tables: map[string][]string{}, columns: map[string][]string{}, aliases: map[string][]ast.Expr{}}
+	u.ordered = map[string]bool{}
 	add := func(to map[string][]string, key string, names ...string) {
 		to[strings.ToLower(key)] = append(to[strings.ToLower(key)], names...)
 	}

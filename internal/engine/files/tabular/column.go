@@ -37,15 +37,15 @@ var sized = words.Pattern(`^(?:` + strings.Join([]string{
 	`[A-Z]{1,3}/?\.? \d{1,3}(?: \d{3})*[.,]\d\d`,                               // KES 1,200
 	`\d[\d.,]*(?:[KMB万億亿%*月]|[a-z]{1,3}|[KMGT]B|k?Wh?|[CD]R|° ?[CF]?| \pL+\.?)` +
 		`(?: \d+ ?\pL+|\d+日)*$`, // 1.2K, 1h 30m
-	`\d[\d.,]*(?: ?[±'] ?\d|\p{Sc}\d| \d/\d| days? \d|:\d\d)`, // 9 1/2, 26:10:00
-	`(?:W\d\d?|[QHT][1-4])[ /'-](?:FY)?\d+$|[1-4]Q ?\d+$`,     // Q1 2024
-	`\p{Han}{2}\d+年|20\d\d(?:-\d$|年\d|-?[WM]\d$)`,             // 2024M9
+	`\d[\d.,]*(?: ?[±'] ?\d| ?[¼-¾]|\p{Sc}\d| \d/\d| days? \d|:\d\d)`, // 9 1/2, 26:10:00
+	`(?:W\d\d?|[QHT][1-4])[ /'-](?:FY)?\d+$|[1-4]Q ?\d+$`,             // Q1 2024
+	`\p{Han}{2}\d+年|20\d\d(?:-\d$|年\d|-?[WM]\d$)`,                     // 2024M9
 	`(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|` +
 		`(?:sept?|oct|nov|dec)(?:[eo]m?ber)?)\.? \d\d?$`, // Feb 14
-	`(?:\pL{2,4}\.?,? )?\d\d?\.? \pL{3,}\.? 20\d\d$`,   // do 1 Ocak 2024
-	`\d\d?-\pL{3}(?:$|-\d+ \d\d\.\d\d\.)`,              // 24-Feb
-	`\d\d?(?:[./-]\d\d?[./-]\d{4}|/\d\d?/\d\d)(?: |$)`, // 1/2/24 at noon
-	`20\d\d[./] ?\d\d?[./] ?\d\d? \pL+ ?\d\d?:`,        // 2024/2/1 下午3:00
+	`(?:\pL{2,4}\.?,? )?\d\d?\.? \pL{3,}\.? 20\d\d$`,    // do 1 Ocak 2024
+	`\d\d?-\pL{3}(?:$|-\d+ \d\d\.\d\d\.)|\d\d\.\d\d\.$`, // 24-Feb, 24.02.
+	`\d\d?(?:[./-]\d\d?[./-]\d{4}|/\d\d?/\d\d)(?: |$)`,  // 1/2/24 at noon
+	`20\d\d[./] ?\d\d?[./] ?\d\d? \pL+ ?\d\d?:`,         // 2024/2/1 下午3:00
 }, "|") + `)`)
 
 var telephone = words.Pattern(`^\+\d[\d ().-]{7,}$`)
@@ -77,7 +77,7 @@ func classify(c cell) (k class, n numeral, m moment) {
 	case n.isNumber():
 		return numberClass, n, m
 	case !strings.ContainsFunc(text, unicode.IsDigit):
-		if _, ok := truths[strings.ToLower(text)]; ok {
+		if isTruth(text) {
 			return truthClass, n, m
 		}
 		return wordClass, n, m
@@ -114,6 +114,7 @@ type column struct {
 	numbers   numberProfile
 	dates     dateProfile
 	months    monthProfile
+	texts     textProfile
 
 	mark  int
 	order order
@@ -129,10 +130,12 @@ type numberProfile struct {
 	otherUnit, bare, small, large, huge bool
 	// dressed is set once a value has more than digits and a point, which codes do not; padded, for one like 1.10.
 	dressed, padded bool
+	// A short fraction is like 3.9, and tens like 3.10. A decimal one, such as 3.05 or 3.125, is no version's.
+	hasShort, hasTens, hasDecimal bool
 	// spellings has the length of each fraction, until two, such as 1.1 and 1.10, are found to be one number.
 	spellings map[float64]int
 	collides  bool
-	// spaced values are like 123 456 789, and serials could be days of this half century as a spreadsheet counts them.
+	// spaced values are like 123 456 789, and serials could be days: 20240131, or 45322 as a spreadsheet counts them.
 	spaced, serials int
 	// shortened is set by a value such as 4.00638E+12.
 	shortened bool
@@ -205,7 +208,7 @@ func (s *sheet) isMissing(text string) bool {
 // isSurelyText reports whether the column has had so many words that nothing else will be made of it.
 func (c *column) isSurelyText() bool {
 	words := c.classes[wordClass] + c.classes[labelClass]
-	return c.Type == "" && words > 1000 && words == c.valueCount || c.Type == Text
+	return c.Type == "" && words > 1000 && words == c.valueCount && c.texts.ranked < words || c.Type == Text
 }
 
 // observe learns what the values of a row could be.
@@ -242,6 +245,8 @@ func (c *column) observe(value cell, row int) {
 		c.dates.observe(m, row)
 	} else if n.isNumber() {
 		c.numbers.observe(n, value, row)
+	} else if k <= sizeClass {
+		c.texts.observe(trim(value.Text), k)
 	}
 }
 
@@ -310,7 +315,7 @@ func (p *numberProfile) observe(n numeral, value cell, row int) {
 
 func (p *numberProfile) observeSize(size float64, unit string) {
 	p.bare = p.bare || unit == "" && size != 0
-	if isRecentSerial(size) {
+	if isRecentSerial(size) || size > 1900_00_00 && size < 2100_00_00 {
 		p.serials++
 	}
 }
@@ -321,6 +326,10 @@ func (p *numberProfile) observeSpelling(plain string, size float64) {
 		p.spellings = map[float64]int{}
 	}
 	p.padded = p.padded || strings.HasSuffix(plain, "0")
+	_, fraction, _ := strings.Cut(plain, ".")
+	p.hasShort = p.hasShort || len(fraction) == 1 && fraction != "0"
+	p.hasDecimal = p.hasDecimal || len(fraction) > 2 || len(fraction) == 2 && fraction[0] == '0'
+	p.hasTens = p.hasTens || len(fraction) == 2 && fraction[1] == '0'
 	if p.collides || len(plain) >= 15 && len(p.spellings) == mostKept {
 		return
 	}

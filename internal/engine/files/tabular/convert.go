@@ -71,6 +71,8 @@ func (s *sheet) convertText(c *column, text string) (r reading) {
 		r.unfit = s.Rule.Filtered && Has(s.Rule.Mentioned, c.Name) // the row may be anybody's
 	case c.TypeFromData && (strings.HasPrefix(text, " ") || strings.HasSuffix(text, " ")):
 		r.remark = "spaces around a value, within its quotes, are kept"
+	case s.Rule.Filtered && hasRank(text): // hidden rows may have no say in the column's order
+		r.remark = orderedAsText
 	}
 	if r.value = text; !c.key && !isASCII(text) { // so that text equals what looks the same when it is typed
 		r.value = strings.ReplaceAll(norm.NFC.String(text), "\u00a0", " ")

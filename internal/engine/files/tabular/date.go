@@ -68,7 +68,7 @@ var weekday = words.Pattern(`^(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs?)?|Fri|Sat(?:
 
 // scanDate reads a date as people write one.
 func scanDate(text string) (m moment, ok bool) {
-	if len(text) < len("1/2/24") || len(text) > 80 || isPlain(text) {
+	if len(text) < len("1/2/24") || len(text) > 80 || isPlain(text) || strings.Contains(text, " out of ") { // no October
 		return m, false
 	}
 	text, _, _ = strings.Cut(text, " as of ") // a broker adds the day on which it took effect

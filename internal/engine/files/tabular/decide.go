@@ -99,6 +99,7 @@ func (s *sheet) infer(c *column) Type {
 		commonest == numberClass && count[commonest]+count[wordClass] < all,
 		commonest == clockClass && count[commonest] < all, commonest == dateClass && 3*count[commonest] < 2*all:
 		s.describeText(c)
+		s.describeOrder(c)
 	case commonest == numberClass:
 		kind := s.inferNumbers(c)
 		c.Worded = kind == Real && count[wordClass] > 0
@@ -136,7 +137,8 @@ func (s *sheet) describeText(c *column) {
 	hasFractions := c.numbers.fraction[point] || c.numbers.fraction[comma]
 	switch {
 	case !c.misshapen && numbers == 0:
-	case 2*(count[labelClass]+count[sizeClass]-c.yearFirst) > c.valueCount && c.isNamedLike(periodName):
+	case 2*(count[labelClass]+count[sizeClass]-c.yearFirst) > c.valueCount && c.isNamedLike(periodName) &&
+		!c.texts.sortsWell():
 		s.keepUnordered(c, "its values are dates in no form that can be read")
 	case 2*(numbers+others) < c.valueCount:
 		c.Digits = count[numberClass] > 1
@@ -171,7 +173,11 @@ func (s *sheet) inferNumbers(c *column) Type {
 	case n.otherUnit || n.bare && n.unit != "" && !currency().MatchString(n.unit):
 		s.keepUnordered(c, "its amounts are in more than one unit")
 	case n.unit == "" && n.serials == c.valueCount && c.isNamedLike(dateName):
-		s.note(c.Name, "its numbers may be a spreadsheet's dates, which %s would read", s.typeFlag(c, Date))
+		s.note(c.Name, "its numbers may be dates, which %s would read", s.typeFlag(c, Date))
+		return Real
+	case !n.dressed && n.hasShort && n.hasTens && !n.hasDecimal && !words.NamesAmounts(c.Name):
+		s.note(c.Name, "values such as 3.10 beside 3.9 are read as numbers; if they are versions or codes, %s keeps "+
+			"their zeros", s.typeFlag(c, Text))
 		return Real
 	default:
 		return Real

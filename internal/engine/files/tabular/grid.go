@@ -27,6 +27,8 @@ type gridReader struct {
 	surveyed int
 	// fewestFields is the least that a whole line of data has. Some exports end each with a delimiter.
 	fewestFields int
+	// hasKey means that some column has a value in nearly every row, other than a checkbox.
+	hasKey bool
 	// visible is room for the cells that view returns.
 	visible []cell
 }
@@ -46,12 +48,15 @@ func (s *sheet) readGrid(grid rows) error {
 	if grid, err = g.fillDittos(grid); err != nil {
 		return err
 	}
+	if err := g.findKey(grid); err != nil {
+		return err
+	}
 	s.pass(surveyShare)
 	if err := g.surveyAll(grid); err != nil {
 		return err
 	}
 	s.pass(0)
-	if err := g.judgeGroups(grid); err != nil {
+	if err := cmp.Or(g.judgeGroups(grid), g.doubtSections(grid)); err != nil {
 		return err
 	}
 	// A column with neither a name nor a value is a margin, or a delimiter at the end of each line.
@@ -150,6 +155,11 @@ func (g *gridReader) eachRow(grid rows, visit func(row) error) error {
 			r.Remark.Text = "rows that show only dashes are counted, though they may be ruled lines"
 		case showsRecordTypes && strings.IndexAny(r.at(0).Text, "HTF") == 0:
 			r.LeftOut, r.Remark = true, Remark{Text: "header and trailer records are left out"}
+		case g.isUnticked(r) && g.hasKey:
+			r.LeftOut, r.Remark = true, Remark{Text: "rows with nothing but FALSE, as unticked checkboxes give, are " +
+				"left out; `footer: 0` keeps them"}
+		case g.isUnticked(r):
+			r.Remark.Text = "rows with nothing but FALSE are counted, though they may be blank but for unticked checkboxes"
 		case g.statesTotal(r):
 			r.LeftOut, r.Remark = true, Remark{Text: summary.remark}
 		case !g.fits(r):
@@ -170,6 +180,31 @@ func (g *gridReader) eachRow(grid rows, visit func(row) error) error {
 	})
 	if errors.Is(err, errEnough) {
 		return nil
+	}
+	return err
+}
+
+// isUnticked reports whether a row has some blank cells, and FALSE in the others.
+func (g *gridReader) isUnticked(r row) bool {
+	isOther := func(c cell) bool {
+		return c.isFilled() && (c.Text == "" || c.Text[0]|0x20 != 'f' || !isTruth(c.Text))
+	}
+	return !slices.ContainsFunc(r.Cells, isOther) && r.filled() < len(g.shown) && g.fits(r) && g.Settings.Footer != "0"
+}
+
+// findKey finds none where anything is hidden, since a row may have its key there.
+func (g *gridReader) findKey(grid rows) error {
+	if g.Rule.Filtered || slices.ContainsFunc(g.columns, isNamedAndHidden) {
+		return nil
+	}
+	sample, err := takeSample(grid, g.first)
+	sample = slices.DeleteFunc(g.newGridReader(g.layout).viewAll(sample), g.isUnticked)
+	for i := range g.shown {
+		keyed := 0
+		for _, r := range sample {
+			keyed += countIf(r.at(i).isFilled() && !isTruth(r.at(i).Text))
+		}
+		g.hasKey = g.hasKey || keyed > 0 && 10*keyed >= 9*len(sample)
 	}
 	return err
 }

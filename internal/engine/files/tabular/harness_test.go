@@ -56,7 +56,9 @@ func (c *collector) Row(values []any) error {
 }
 
 func (c *collector) Note(n Note) {
-	c.notes = append(c.notes, fmt.Sprintf("%s: %s (%d)", n.At, n.Text, n.Count))
+	if !n.OnOrder { // nothing is ordered here
+		c.notes = append(c.notes, fmt.Sprintf("%s: %s (%d)", n.At, n.Text, n.Count))
+	}
 }
 
 func (c *collector) Mark(Remark, []any) error { return errors.New("no table here is filtered") }

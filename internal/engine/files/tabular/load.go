@@ -110,7 +110,7 @@ func (l *loader) row(r row) error {
 		}
 		value := r.at(c.index)
 		size += len(value.Text)
-		if checksText && !c.unused && value.Form != untouched && !utf8.ValidString(value.Text) {
+		if !c.unused && value.Form != untouched && (checksText && !utf8.ValidString(value.Text) || isJIS(value.Text)) {
 			// Where the filter's own value is garbled, the row may be any viewer's.
 			if isData && (!l.Rule.Filtered || Has(l.Rule.Mentioned, c.Name)) {
 				return l.textError(r.Number, encoding.ErrInvalidUTF8)
@@ -135,6 +135,7 @@ func (l *loader) row(r row) error {
 			continue
 		}
 		remark := Remark{Column: c.Name, Text: cmp.Or(doubtRemarks[value.Doubt], read.remark)}
+		remark.OnOrder = remark.Text == orderedAsText
 		if isUnread {
 			read.value, remark = nil, l.leaveOut(c, read)
 		}

@@ -260,6 +260,11 @@ var (
 		`#N/A|#DIV/0!|#VALUE!|#REF!|#NAME?|#NUM!|#NULL!|0000-00-00|0000-00-00 00:00:00`, "|")
 )
 
+func isTruth(text string) bool {
+	_, ok := truths[strings.ToLower(text)]
+	return ok
+}
+
 func isNullWord(text string) bool {
 	if len(text) >= 20 || countDigits(strings.TrimPrefix(text, "-")) > 0 && !strings.HasPrefix(text, "0000-") {
 		return false

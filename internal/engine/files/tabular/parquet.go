@@ -89,7 +89,7 @@ func newField(source *parquet.Column, first int) *parquetField {
 
 // describe gives the columns the types that a part declares, unless the settings give others.
 func (p *parquetReader) describe(part Part, source *parquet.File, fields []*parquetField) error {
-	counted := countedByPandas(source)
+	counted := countedUnits(source)
 	for _, field := range fields {
 		c, kind := field.column, field.kind
 		if field.Repeated() || !field.Leaf() {
@@ -104,7 +104,7 @@ func (p *parquetReader) describe(part Part, source *parquet.File, fields []*parq
 			p.note(c.Name, "it holds bytes; if they are text, %s reads them so", p.typeFlag(c, Text))
 		}
 		if unit := counted[c.Name]; unit != "" {
-			p.note(c.Name, "it holds %s of pandas, which is read as the plain count that is stored", quote(unit))
+			p.note(c.Name, "it holds %s, which are read as the plain counts that are stored", unit)
 		}
 		if !seen {
 			c.Type, p.kinds[c] = cmp.Or(c.Type, kind), kind
@@ -114,8 +114,8 @@ func (p *parquetReader) describe(part Part, source *parquet.File, fields []*parq
 	return cmp.Or(p.start(&row{}, part), p.checkPages(source))
 }
 
-// countedByPandas returns the types of the columns that are lengths of time or periods. Parquet has them as integers.
-func countedByPandas(source *parquet.File) map[string]string {
+// countedUnits says what the columns hold that are lengths of time or periods. Parquet has them as integers.
+func countedUnits(source *parquet.File) map[string]string {
 	var described struct {
 		Columns []struct {
 			Name string `json:"field_name"`
@@ -127,9 +127,11 @@ func countedByPandas(source *parquet.File) map[string]string {
 	types := map[string]string{}
 	for _, c := range described.Columns {
 		if strings.HasPrefix(c.Type, "timedelta") || strings.HasPrefix(c.Type, "period") {
-			types[c.Name] = c.Type
+			types[c.Name] = "values of pandas' type " + quote(c.Type)
 		}
 	}
+	metadata, _ = source.Lookup("ARROW:schema")
+	arrowDurations(metadata, types)
 	return types
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +35,18 @@ func TestParquet(t *testing.T) {
 		sample{name: "cut short", content: string(content[:len(content)-9]), says: "damaged"},
 		sample{name: "overwritten", content: "PAR1" + strings.Repeat("\xff", 500) + string(content[504:]), says: "damaged"},
 	)
+}
+
+func TestParquetDurationsNameTheirUnit(t *testing.T) {
+	content, err := os.ReadFile("testdata/durations.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "n:integer wait:integer lap:integer|1 90 1500"
+	check(t, "t.parquet",
+		sample{name: "seconds", content: string(content), want: want, says: "time in seconds"},
+		sample{name: "Arrow's default unit", content: string(content), want: want, says: "time in milliseconds"},
+		sample{name: "a damaged schema", content: regexp.MustCompile(`/////.{11}`).ReplaceAllString(string(content), "////////////////"), want: want})
 }
 
 // onePage returns a file of one value, whose page's header and bytes may be edited.

@@ -383,7 +383,7 @@ func (s *summaries) settle(r *suspect) {
 // isEverything finds a value that is too common to be a label anywhere but at a table's edge.
 func isEverything(c cell) bool {
 	return len(c.Text) > 2 && len(c.Text) <= len("toutes") && c.Text[0] >= 'A' &&
-		Has([]string{"all", "alle", "tous", "toutes", "todos", "todas", "tutti"}, c.Text)
+		Has([]string{"all", "alle", "tous", "toutes", "todos", "todas", "tutti", "world"}, c.Text)
 }
 
 // isMargin reports whether a row sums the whole of the rest, as the margin of a cross table does, and is called All,

@@ -60,6 +60,8 @@ type Column struct {
 	FromData, TypeFromData bool
 	// Digits is text that sorts as numbers do. Unordered is text that stands for sizes or dates, and does not sort so.
 	Digits, Unordered bool
+	// Ranked is text that sorts by Rank.
+	Ranked bool
 	// Worded is numbers or dates among which some words are kept, such as "pending" among amounts, or G among floors.
 	Worded bool
 }
@@ -69,6 +71,8 @@ type Remark struct {
 	Column, Text string
 	// Refuses means that no answer may rest on the rows that it is about.
 	Refuses bool
+	// OnOrder means that it bears only on answers that order by the column.
+	OnOrder bool
 }
 
 // Note is a remark about so many rows, from the one that At names. With no Count it is about all of them.

@@ -84,6 +84,7 @@ func (j *job) checkPacking() error {
 
 // checkStart catches what would decode with no error, and give nonsense.
 func (s *sheet) checkStart(start string, decoded bool) error {
+	header, _, _ := strings.Cut(start, "\n")
 	switch zero := strings.IndexByte(start, 0); {
 	case otherFormat().MatchString(start):
 		return s.refuse(0, "it is not the plain text that its name says; give it the extension of its real format")
@@ -93,6 +94,8 @@ func (s *sheet) checkStart(start string, decoded bool) error {
 			return s.refuse(0, doubt+"; use %s", s.flag("encoding=utf-8"))
 		}
 		s.note("", doubt)
+	case !decoded && (isJIS(header) || isJIS(start) && !s.Rule.hidesSome()):
+		return s.refuse(0, "this is not UTF-8; name its encoding, which is likely %s", s.flag("encoding=iso-2022-jp"))
 	case !decoded && (zero == 0 || zero == 1):
 		likely := s.flag("encoding=%s", []string{"utf-16be", "utf-16le"}[zero])
 		return s.refuse(0, "this is not UTF-8; name its encoding, which is likely %s", likely)
@@ -108,11 +111,15 @@ func (s *sheet) textError(line int, err error) error {
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		return s.refuse(line, "this is not UTF-8; save the file as UTF-8, or name its encoding. That is likely %s "+
 			"for Western languages, windows-1250 for Central European ones, windows-1251 for Cyrillic, gbk or big5 "+
-			"for Chinese, shift_jis for Japanese, and euc-kr for Korean", s.flag("encoding=windows-1252"))
+			"for Chinese, shift_jis or iso-2022-jp for Japanese, and euc-kr for Korean",
+			s.flag("encoding=windows-1252"))
 	default:
 		return err
 	}
 }
+
+// isJIS reports whether text has the escape with which ISO-2022-JP leaves ASCII. All of its bytes are valid UTF-8.
+func isJIS(text string) bool { return strings.Contains(text, "\x1b$B") }
 
 func isASCII(text string) bool {
 	var bits byte

@@ -1,4 +1,4 @@
-# Writes kinds.parquet with pyarrow, so that the reader is tested on another library's output.
+# Writes kinds.parquet and durations.parquet with pyarrow, so that the reader is tested on another library's output.
 import datetime as dt
 import uuid
 from decimal import Decimal
@@ -26,3 +26,9 @@ pq.write_table(pa.table({
     "struct": [{"on": dt.date(2024, 1, 2), "tags": ["a\"b"]}, None],
     "map": pa.array([[("k", 1.5), ("l", None)], []], pa.map_(pa.string(), pa.float64())),
 }), "kinds.parquet", compression="zstd", row_group_size=1, store_schema=False, write_statistics=False)
+
+pq.write_table(pa.table({
+    "n": [1],
+    "wait": pa.array([90], pa.duration("s")),
+    "lap": pa.array([1500], pa.duration("ms")),
+}), "durations.parquet", write_statistics=False)
