@@ -296,7 +296,7 @@ func TestASecondBreakdownIsNamed(t *testing.T) {
 		figure{"the same again", regions + "\nNorth,100\nSouth,200\n", "", "600", ""},
 		figure{"other amounts", regions + "\nEast,120\nWest,190\n", "", "610", ""},
 		figure{"the world", "k,year,v\nChad,2023,11\nChad,2024,13\nPeru,2023,25\nPeru,2024,27\nWorld,2023,36\nWorld,2024,40\n", "", "152", "look like totals"},
-		figure{"a sign", "k,v\na,10\nb,20\nΣ,30\n", "", "30", "only sum"},
+		figure{"altogether", "k,v\na,10\nb,20\nAltogether,30\n", "", "30", "only sum"},
 	)
 }
 

@@ -33,7 +33,7 @@ var labels = func() map[string]label {
 			saldo_do_dia solde_final nouveau_solde 期末余额`,
 		grandTotalLabel: `grand_total grandtotal gesamtergebnis total_général total_general total_geral 総計
 			percentage_of_total %_of_total`,
-		totalLabel: `total totals tot. ttl subtotal sub-total sum σ ∑ overall altogether summe gesamt gesamtsumme
+		totalLabel: `total totals tot. ttl subtotal sub-total sum overall altogether summe gesamt gesamtsumme
 			gesamtbetrag gesamtkosten ergebnis zwischensumme insgesamt totaal subtotaal eindtotaal totale
 			totali subtotale totalt
 			totaux sous-total somme suma soma somma summa delsumma yhteensä välisumma razem ogółem
