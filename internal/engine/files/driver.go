@@ -243,7 +243,7 @@ func (r *replica) query(ctx context.Context, statement fence.Statement, sink tab
 	case !isParsed:
 		return fault.New(fault.Refused, "the SQL cannot be checked for arithmetic on text; write it more simply")
 	}
-	used := usageOf(parsed[0])
+	used := usageOf(parsed[0], statement.Plan())
 	sql := guarded(statement.SQL(), parsed[0], used, r.columnsOf(statement.Plan(), used))
 	sentences, err := r.notes(ctx, statement, used)
 	if err != nil || failure != nil {

@@ -104,22 +104,43 @@ func (g *guard) visit(node ast.Node) {
 
 // visitOrder guards what an ORDER BY names by its number. That of a UNION can only name a column, so it is left alone.
 func (g *guard) visitOrder(query *ast.SelectQuery, ofUnion bool) {
+	outputs := g.outputsOf(query)
 	for _, term := range query.OrderBy {
 		at, isOrdinal := read.Integer(term.Expr)
-		isOrdinal = isOrdinal && at >= 1 && at <= len(query.Columns)
+		isOrdinal = isOrdinal && at >= 1 && at <= len(outputs)
 		switch {
-		case isOrdinal && g.orders(query.Columns[at-1].Expr), !isOrdinal && g.orders(term.Expr):
+		case isOrdinal && g.orders(outputs[at-1]), !isOrdinal && g.orders(term.Expr):
 			g.wraps[term.Expr] = byRank
 		case ofUnion:
 			g.wraps[term.Expr] = [2]string{}
 		case !isOrdinal:
-		case g.isColumn(query.Columns[at-1].Expr, 0, hasWordsAmongDates):
-			g.ordinals[term.Expr], g.wraps[term.Expr] = query.Columns[at-1].Expr, onlyDates
-		case g.isColumn(query.Columns[at-1].Expr, 0, isUnordered):
-			g.ordinals[term.Expr] = query.Columns[at-1].Expr
-			g.wraps[term.Expr] = g.check(query.Columns[at-1].Expr, g.mode)
+		case g.isColumn(outputs[at-1], 0, hasWordsAmongDates):
+			g.ordinals[term.Expr], g.wraps[term.Expr] = outputs[at-1], onlyDates
+		case g.isColumn(outputs[at-1], 0, isUnordered):
+			g.ordinals[term.Expr], g.wraps[term.Expr] = outputs[at-1], g.check(outputs[at-1], g.mode)
 		}
 	}
+}
+
+// outputsOf returns a query's result columns, up to a star that stands for anything but the columns of one stored table.
+func (g *guard) outputsOf(query *ast.SelectQuery) (outputs []ast.Expr) {
+	for _, column := range query.Columns {
+		if _, isStar := column.Expr.(*ast.Star); !isStar {
+			outputs = append(outputs, column.Expr)
+			continue
+		}
+		if len(query.From) != 1 || query.From[0].Name == nil {
+			break
+		}
+		names := g.stored[strings.ToLower(query.From[0].Name.Name.Name)]
+		if names == nil {
+			break
+		}
+		for _, name := range names {
+			outputs = append(outputs, &ast.Ident{Name: name})
+		}
+	}
+	return outputs
 }
 
 // orders records that an expression is ordered by, and reports whether it is a column that sorts by rank.
@@ -276,6 +297,9 @@ func (g *guard) text(node ast.Node) string { return g.sql[node.Pos():node.End()]
 func (g *guard) render(node ast.Node) string {
 	if named := g.ordinals[node]; named != nil {
 		return g.wraps[node][0] + g.render(named) + g.wraps[node][1]
+	}
+	if starred, ok := node.(*ast.Ident); ok && starred.End() == 0 { // it is not in the text
+		return sqlite.Dialect.Quote(starred.Name)
 	}
 	var text strings.Builder
 	at := node.Pos()

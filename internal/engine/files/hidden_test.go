@@ -246,7 +246,7 @@ func TestSubtotalsAreLeftOutOfEachViewersRows(t *testing.T) {
 func TestTheOperatorAloneIsToldWhatAFilterObscures(t *testing.T) {
 	for _, c := range []struct{ filter, rows, sum, told string }{
 		{"", "1,Jan,110\n1,Feb,205\n1,Mar,330\n2,Jan,645\n,Total,1290\n", "645", ""},
-		{"", "1,Jan,110\nCANARY,Feb,205\n01,Mar,330\n,Apr,7\n", "110", "line 3: the row filter's value is missing or cannot be read, so no viewer sees this row (3 rows in all)"},
+		{"", "1,Jan,110\nCANARY,Feb,205\n01,Mar,330\n,Apr,7\n", "110", "line 3: the row filter's value is missing or cannot be read, so no attribute matches this row (3 rows in all)"},
 		{" OR tenant IS NULL", "1,Jan,110\nCANARY,Feb,n/a\n,Apr,7\n", "117", "(1 row in all)"},
 	} {
 		f := newFolder(t, "t.csv", "tenant,month,n\n"+c.rows, "hidden.csv", "n\n1\n")

@@ -50,7 +50,7 @@ func TestALineThatMayBeAnyonesStopsAFilteredFile(t *testing.T) {
 		if got := f.outcome(byTenant, "5", "SELECT sum(n) FROM t"); got != "[[3]]"+maySkip {
 			t.Errorf("%s, skipped: got %s", c.name, got)
 		}
-		if !strings.Contains(fmt.Sprint(f.notices), "no viewer sees this row") {
+		if !strings.Contains(fmt.Sprint(f.notices), "no attribute matches this row") {
 			t.Errorf("%s, skipped: the operator was told %q", c.name, f.notices)
 		}
 	}

@@ -58,7 +58,7 @@ func (e *typedExport) Query(ctx context.Context, sql string) (*table.Result, err
 		must(e.t, addFunctions(e.direct.conn))
 	}
 	if parsed, err := parser.ParseString(sql); err == nil {
-		used, known := usageOf(parsed[0]), map[string][]tabular.Column{}
+		used, known := usageOf(parsed[0], &fence.Plan{}), map[string][]tabular.Column{}
 		for _, file := range e.copied.Files {
 			for _, each := range file.Tables {
 				for _, c := range each.Columns {

@@ -20,15 +20,20 @@ type usage struct {
 	columns map[string][]string
 	// aliases has the expressions that are given a name.
 	aliases map[string][]ast.Expr
+	// stored has the visible columns of each table whose name no WITH takes.
+	stored map[string][]string
 	// ordered has the columns that are ordered by, once the statement is guarded.
 	ordered map[string]bool
 	// renames is set if a WITH lists its columns, or there is a UNION.
 	renames bool
 }
 
-func usageOf(statement ast.Node) *usage {
+func usageOf(statement ast.Node, plan *fence.Plan) *usage {
 	u := &usage{tables: map[string][]string{}, columns: map[string][]string{}, aliases: map[string][]ast.Expr{}}
-	u.ordered = map[string]bool{}
+	u.stored, u.ordered = map[string][]string{}, map[string]bool{}
+	for _, exposure := range plan.Tables {
+		u.stored[strings.ToLower(exposure.Source.Name)] = exposure.Visible.ColumnNames()
+	}
 	add := func(to map[string][]string, key string, names ...string) {
 		to[strings.ToLower(key)] = append(to[strings.ToLower(key)], names...)
 	}
@@ -50,6 +55,7 @@ func usageOf(statement ast.Node) *usage {
 		case *ast.ResultColumn:
 			u.addAlias(n.Alias, n.Expr)
 		case *ast.CTE:
+			delete(u.stored, strings.ToLower(nameOf(n.Name)))
 			u.renames = u.renames || len(n.Columns) > 0
 			if first, ok := n.Select.Cores[0].(*ast.SelectQuery); ok {
 				for i, column := range n.Columns[:min(len(n.Columns), len(first.Columns))] {

@@ -59,7 +59,7 @@ func (s *sheet) load(columns []*column, data rows) error {
 	}
 	err := data(l.row)
 	if l.unplaced > 0 {
-		s.tell(l.firstUnplaced, "the row filter's value is missing or cannot be read, so no viewer sees this row "+
+		s.tell(l.firstUnplaced, "the row filter's value is missing or cannot be read, so no attribute matches this row "+
 			"(%s in all); mend the values, or the column's entry in `types`", words.Count(l.unplaced, "row"))
 	}
 	if l.mixed > 0 {
