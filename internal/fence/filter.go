@@ -36,11 +36,22 @@ type Use struct {
 	Side string
 	// Wrapped means that it is compared by way of something that hands it on, such as a CASE or a coalesce.
 	Wrapped bool
+	// Truth means that it must be true or false.
+	Truth bool
 }
 
 // Render returns the condition without comments, with placeholder's text wherever an attribute stood.
 // Its parentheses balance, so it can be wrapped in a pair.
 func (f *Filter) Render(placeholder func(Use) string) string {
+	return f.join(func(use Use) string {
+		if use.Truth {
+			return " (" + placeholder(use) + isTrueText + ") "
+		}
+		return placeholder(use)
+	})
+}
+
+func (f *Filter) join(placeholder func(Use) string) string {
 	var sql strings.Builder
 	for i, use := range f.Uses {
 		sql.WriteString(f.text[i])
@@ -51,7 +62,7 @@ func (f *Filter) Render(placeholder func(Use) string) string {
 }
 
 func (f *Filter) String() string {
-	return f.Render(func(use Use) string { return ":" + use.Attribute })
+	return f.join(func(use Use) string { return ":" + use.Attribute })
 }
 
 // SelectsAll reports whether there is a filter, and it is the operator's way of saying that a table is shared.

@@ -36,15 +36,19 @@ func (t tokens) name(i int) string {
 
 func (t tokens) useAt(at int) Use {
 	use := Use{Attribute: t[at].Text[1:]}
+	if t.wantsTruth(at) {
+		use.Truth, use.Exact = true, true
+		return use
+	}
 	use.List = t.is(at-1, "IN") || t.is(at-2, "IN") && t.is(at-1, "(") && t.is(at+1, ")")
 	bySize := func(operator string) bool { return slices.Contains([]string{"<", ">", "<=", ">="}, operator) }
 	isBound := t.is(at-1, "BETWEEN") || t.startsRange(at) || t.opensRange(at) >= 0
 	use.Exact = !isBound && !bySize(t.operatorBefore(at)) && !bySize(t.operatorAfter(at))
 	if bare, place := t.unwrapped(at); bare != nil {
 		outer := bare.useAt(place)
-		outer.List, outer.Wrapped = false, true
+		outer.List, outer.Wrapped = false, !outer.Truth
 		defaultsToNumber := t.is(at+1, ",") && t[at+2].Kind == lex.Word && !t.isName(at+2) // as in coalesce(:level, 0)
-		outer.Arithmetic = outer.Arithmetic || outer.Side == "" && defaultsToNumber
+		outer.Arithmetic = outer.Arithmetic || outer.Wrapped && outer.Side == "" && defaultsToNumber
 		return outer
 	}
 	operand := t.operandOf(at)

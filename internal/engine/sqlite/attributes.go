@@ -26,6 +26,8 @@ const (
 	typed
 	// numbers is meant to hold nothing else.
 	numbers
+	// truths is a column that is declared boolean, which may hold numbers or text.
+	truths
 	// times is a column or a call that gives dates or times, which may be text or numbers.
 	times
 )
@@ -57,6 +59,8 @@ func operandOf(use fence.Use, tables []*schema.Table) operand {
 		return untyped
 	case kinds == nil:
 		return unknown
+	case strings.Contains(declared, "bool"):
+		return truths
 	case strings.Contains(declared, "date"), strings.Contains(declared, "time"):
 		return times
 	case slices.Contains(kinds, textAffinity),
@@ -67,7 +71,7 @@ func operandOf(use fence.Use, tables []*schema.Table) operand {
 	}
 }
 
-var declaresNumbers = words.Pattern(`\b(?:dec|num|money|bool)`)
+var declaresNumbers = words.Pattern(`\b(?:dec|num|money)`)
 
 // jsonMembers finds a list of json_each's values, which a plus sign lets SQLite convert.
 var jsonMembers = words.Pattern(`(?i)(AS TEXT\) COLLATE BINARY\s+(?:NOT\s+)?IN\s*\(\s*SELECT\s+)(value\s+FROM\s+json_)`)
@@ -94,6 +98,9 @@ func (r *relation) typedCondition(attribute func(fence.Use) string) string {
 		switch operand {
 		case numbers:
 			text = asNumberIfOne(text, use.Exact)
+		case truths:
+			text = "CASE WHEN typeof(" + use.Operand + ") = 'text' THEN " + text + " ELSE CASE lower(" + text + ")" +
+				" WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE " + asNumberIfOne(text, use.Exact) + " END END"
 		case untyped: // beside the tenant 7 there may be a 07
 			number := "CAST(" + text + " AS NUMERIC)"
 			text = "CASE WHEN typeof(" + use.Operand + ") <> 'text' AND CAST(" + number + " AS TEXT) = " + text +

@@ -341,6 +341,16 @@ func TestAnAttributeIsANumberBesideOne(t *testing.T) {
 	}
 }
 
+func TestABooleanColumnMeetsTrueHoweverItIsStored(t *testing.T) {
+	db := create(t, "CREATE TABLE t(id INTEGER PRIMARY KEY, open BOOLEAN); INSERT INTO t(open) VALUES (1), (0), ('true'), ('false')")
+	for _, c := range [][3]string{{"open = :n", "true", "1;3"}, {"open <> :n", "false", "1;3"}, {"open = :n", "1", "1"}} {
+		f := open(t, db.Source(), showing(map[string]fence.TableRule{"t": {Rows: c[0]}}))
+		if got := render(f.Query(t.Context(), fence.Attributes{"n": {c[1]}}, "SELECT id FROM t", fence.Limits{})); got != c[2] {
+			t.Errorf("%q shows %s", c, got)
+		}
+	}
+}
+
 func TestTheYearOfANumber(t *testing.T) {
 	db := create(t, `CREATE TABLE t(id INTEGER PRIMARY KEY, born);
 		INSERT INTO t(born) VALUES (477100800), (2446110), (477100800000), (2446109.5), (19850213), (1985), (-86400),

@@ -156,6 +156,9 @@ func (c *checker) anyViewer(ctx context.Context) fence.Attributes {
 		viewer = fence.Attributes{}
 		for _, name := range c.plan.Attributes {
 			viewer[name] = []string{value}
+			if c.plan.WantsTruth(name) {
+				viewer[name] = []string{"0"}
+			}
 		}
 		rejected := slices.ContainsFunc(c.plan.Tables, func(e *fence.Exposure) bool {
 			if e.Filter == nil {

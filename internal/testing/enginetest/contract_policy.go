@@ -19,6 +19,25 @@ func askAs(t testing.TB, f *fence.Fence, name, value, sql string) outcome {
 	return outcomeOf(f.Query(t.Context(), fence.Attributes{name: {value}}, sql, roomy))
 }
 
+// truthAttributes has a flag restrict a viewer to the first row.
+func (c *contract) truthAttributes(t testing.TB) {
+	exec(t, c.db, "CREATE TABLE flagged(id int); INSERT INTO flagged VALUES (1), (2)")
+	for _, filter := range []string{
+		"NOT :flag OR id = 1", "id = 1 OR NOT (:flag)", ":flag <> TRUE OR id = 1", "id = 1 OR false = :flag",
+		"CASE WHEN :flag THEN id = 1 ELSE id > 0 END", "NOT coalesce(:flag, FALSE) OR id = 1", "NOT (:flag AND id = 2)",
+	} {
+		f := open(t, c.db, showing(rules{"flagged": {Columns: []string{"id"}, Rows: filter}}))
+		for value, want := range map[string]string{"true": "1", "True": "1", "1": "1", "false": "2", "0": "2"} {
+			if got := askAs(t, f, "flag", value, "SELECT count(*) FROM flagged"); got.err != nil || got.text() != want {
+				t.Errorf("%s, as %q: got %s; want %s", filter, value, got, want)
+			}
+		}
+		if got := askAs(t, f, "flag", "undefined", "SELECT count(*) FROM flagged"); !fault.Is(got.err, fault.Config) {
+			t.Errorf("%s, as undefined: got %s", filter, got)
+		}
+	}
+}
+
 // textAttributes gives each hostile text a row, which a viewer with that attribute must see alone.
 func (c *contract) textAttributes(t testing.TB) {
 	rows := make([]string, len(hostileText))
