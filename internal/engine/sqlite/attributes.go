@@ -123,6 +123,10 @@ func compareBySize(a, b []byte) int {
 	first, firstIsNumber := Numeric(string(a))
 	second, secondIsNumber := Numeric(string(b))
 	if firstIsNumber && secondIsNumber {
+		firstKey, firstIsWhole := Exact(string(a))
+		if secondKey, isWhole := Exact(string(b)); firstIsWhole && isWhole { // as floats, large ones would be equal
+			return cmp.Compare(firstKey, secondKey)
+		}
 		return cmp.Compare(first, second)
 	}
 	return bytes.Compare(a, b)

@@ -35,6 +35,7 @@ func Contract(t *testing.T, e Engine) {
 		{"hidden statistics", c.hiddenStatistics},
 		{"text attributes", c.textAttributes},
 		{"number attributes", c.numberAttributes},
+		{"large attributes", c.largeAttributes},
 		{"truth attributes", c.truthAttributes},
 		{"unreachable attributes", c.unreachableAttributes},
 		{"missing attribute", c.missingAttribute},

@@ -19,6 +19,23 @@ func askAs(t testing.TB, f *fence.Fence, name, value, sql string) outcome {
 	return outcomeOf(f.Query(t.Context(), fence.Attributes{name: {value}}, sql, roomy))
 }
 
+// largeAttributes gives two tenants keys that are one and the same as doubles.
+func (c *contract) largeAttributes(t testing.TB) {
+	exec(t, c.db, "CREATE TABLE flakes(id int, org bigint); INSERT INTO flakes VALUES (1, 9007199254740993), (2, 9007199254740992)")
+	for _, filter := range []string{
+		"org = :org", "coalesce(org, :org) = :org", "org = CASE WHEN id < 0 THEN org ELSE :org END", "nullif(org, :org) IS NULL",
+		"org >= :org", "org IN (SELECT org FROM flakes WHERE id < 0 UNION SELECT :org)",
+	} {
+		if c.refusesSubquery(t, filter) {
+			continue
+		}
+		f := open(t, c.db, showing(rules{"flakes": {Columns: []string{"id"}, Rows: filter}}))
+		if got := askAs(t, f, "org", "9007199254740993", "SELECT id FROM flakes"); got.err != nil || got.text() != "1" {
+			t.Errorf("%s: got %s", filter, got)
+		}
+	}
+}
+
 // truthAttributes has a flag restrict a viewer to the first row.
 func (c *contract) truthAttributes(t testing.TB) {
 	exec(t, c.db, "CREATE TABLE flagged(id int); INSERT INTO flagged VALUES (1), (2)")

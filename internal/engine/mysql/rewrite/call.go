@@ -15,6 +15,9 @@ func (p *printer) plainCall(name string, arguments []ast.ExprNode) {
 
 func (p *printer) call(n *ast.FuncCallExpr) {
 	p.result.Computes = true
+	if n.FnName.L == "nullif" && len(n.Args) == 2 && attributeIn(n.Args[1]) != nil {
+		p.compare(n.Args...)
+	}
 	if call, arguments, ok := p.respelled(n); ok && call.name == "JSON_VALUE" {
 		p.callWithClause(call, arguments)
 		return

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 	"github.com/pingcap/tidb/pkg/parser/mysql"
-	"github.com/pingcap/tidb/pkg/parser/opcode"
 
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/fence"
@@ -86,8 +85,9 @@ func (p *printer) attribute(name *ast.ColumnName) {
 	m, loosely := p.members[place], p.loosely
 	p.later(func() {
 		meets := p.classBeside(name)
-		p.result.Parameters = append(p.result.Parameters,
-			Parameter{Attribute: m.Attribute, Index: m.index, Numeric: meets == numeric, Temporal: meets == temporal})
+		p.result.Parameters = append(p.result.Parameters, Parameter{
+			Attribute: m.Attribute, Index: m.index, Numeric: meets == numeric, Temporal: meets == temporal, HandedOn: p.handedOn[name],
+		})
 		if loosely || !m.Exact || meets != anyClass && meets != textual {
 			p.write("?")
 		} else {
@@ -105,61 +105,8 @@ func (p *printer) exactCollation() string {
 
 // castsAttributeToText reports whether a cast would take an attribute's own collation away.
 func castsAttributeToText(n *ast.FuncCastExpr) bool {
-	column, ok := unwrap(n.Expr).(*ast.ColumnNameExpr)
-	return ok && column.Name.Table.O == attributeMarker && n.Tp.GetType() == mysql.TypeVarString &&
+	return attributeIn(n.Expr) != nil && n.Tp.GetType() == mysql.TypeVarString &&
 		!n.ExplicitCharSet && n.Tp.GetCharset() != "binary"
-}
-
-// classBeside returns the class of what an attribute is compared with, or anyClass if that is not known.
-func (p *printer) classBeside(name *ast.ColumnName) class {
-	if p.besides == nil {
-		p.besides = map[*ast.ColumnName]class{}
-		for _, operands := range p.comparisons {
-			byPlace := map[int][]ast.ExprNode{}
-			for _, operand := range operands {
-				for place, part := range partsOf(operand) {
-					byPlace[place] = append(byPlace[place], part)
-				}
-			}
-			for _, parts := range byPlace {
-				p.noteBesides(parts)
-			}
-		}
-	}
-	return cmp.Or(p.besides[name], anyClass)
-}
-
-// partsOf returns the values of a row or of a subquery's rows, or else the expression itself.
-func partsOf(node ast.ExprNode) (parts []ast.ExprNode) {
-	switch n := unwrap(node).(type) {
-	case *ast.RowExpr:
-		return n.Values
-	case *ast.SubqueryExpr:
-		query, ok := n.Query.(*ast.SelectStmt)
-		if ok && query.Fields != nil && query.Fields.Fields[0].Expr != nil {
-			for _, field := range query.Fields.Fields {
-				parts = append(parts, field.Expr)
-			}
-			return parts
-		}
-	}
-	return []ast.ExprNode{node}
-}
-
-func (p *printer) noteBesides(operands []ast.ExprNode) {
-	for _, kind := range []class{textual, binary, temporal, numeric} {
-		isOfKind := func(operand ast.ExprNode) bool {
-			return p.class(operand)&anyClass == kind || kind == numeric && p.givesNumber(operand)
-		}
-		if !slices.ContainsFunc(operands, isOfKind) {
-			continue
-		}
-		for _, operand := range operands {
-			if column, ok := unwrap(operand).(*ast.ColumnNameExpr); ok {
-				p.besides[column.Name] = kind
-			}
-		}
-	}
 }
 
 // equality prints a test for equality. One of a column against an attribute goes twice, first in the column's own
@@ -187,34 +134,4 @@ func (p *printer) equality(printOnce func(), operands ...ast.ExprNode) {
 	p.write(" AND ")
 	printOnce()
 	p.write(")")
-}
-
-// givesNumber also knows expressions that may fail, and so have no class.
-func (p *printer) givesNumber(node ast.ExprNode) bool {
-	allDo := func(results ...ast.ExprNode) bool {
-		isOther := func(result ast.ExprNode) bool { return result != nil && !p.givesNumber(result) }
-		return !slices.ContainsFunc(results, isOther)
-	}
-	switch n := unwrap(node).(type) {
-	case *ast.BinaryOperationExpr:
-		return slices.Contains([]opcode.Op{opcode.Plus, opcode.Minus, opcode.Mul, opcode.Div, opcode.IntDiv}, n.Op)
-	case *ast.FuncCastExpr:
-		return slices.Contains([]byte{mysql.TypeLonglong, mysql.TypeNewDecimal, mysql.TypeDouble}, n.Tp.GetType())
-	case *ast.CaseExpr:
-		results := []ast.ExprNode{n.ElseClause}
-		for _, when := range n.WhenClauses {
-			results = append(results, when.Result)
-		}
-		return allDo(results...)
-	case *ast.FuncCallExpr:
-		switch n.FnName.L {
-		case "abs", "ceil", "ceiling", "floor", "mod", "round", "sign", "truncate":
-			return true
-		case "coalesce", "ifnull", "nullif", "greatest", "least":
-			return allDo(n.Args...)
-		case "if":
-			return allDo(n.Args[min(1, len(n.Args)):]...)
-		}
-	}
-	return p.class(node)&anyClass == numeric
 }

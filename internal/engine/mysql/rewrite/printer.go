@@ -57,6 +57,7 @@ type printer struct {
 	// comparisons are the operands of each comparison in the operator's SQL.
 	comparisons [][]ast.ExprNode
 	besides     map[*ast.ColumnName]class
+	handedOn    map[*ast.ColumnName]bool
 	// members are the attributes in it. They are printed loosely where a collation may match more than they say.
 	members  []member
 	loosely  bool

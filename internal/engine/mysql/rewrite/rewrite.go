@@ -98,6 +98,8 @@ type Parameter struct {
 	Index int
 	// Numeric is set when it is compared with a number, and Temporal when with a date.
 	Numeric, Temporal bool
+	// HandedOn is set when it meets that number by way of a CASE or the like, which may be there to deal with a word.
+	HandedOn bool
 }
 
 // ErrNoTable is in the chain of the error for a table that is absent or hidden.
