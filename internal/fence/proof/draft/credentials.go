@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/paddock/paddock/internal/base/secret"
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
@@ -29,8 +30,13 @@ var shapes = []struct {
 		`AIza[\w-]{35}|Bearer [\w.~+/-]{16})`),
 	"its values hold keys or tokens",
 }, {
+	strings.Fields("kty"),
+	words.Pattern(`"kty\\*"[^{}]*"[dk]\\*" ?:|"[dk]\\*" ?:[^{}]*"kty\\*"`),
+	"its values hold JSON web keys that are not public",
+}, {
 	strings.Fields("://"),
-	words.Pattern(`://[^\s:/@"]*:[^\s@/"]+@|hooks\.slack\.com/services/\w|discord(?:app)?\.com/api/webhooks/\d`),
+	words.Pattern(`://[^\s:/@"]*:[^\s@/"]+@|hooks\.slack\.com/services/\w|discord(?:app)?\.com/api/webhooks/\d|` +
+		`://[^\s"]*[?&](?i:[\w-]*signature|sig)=[\w%+/-]{16}`),
 	"its values hold addresses with credentials in them",
 }}
 
@@ -62,7 +68,8 @@ var (
 		`(?:\w+ )?build args|encrypted|\w+ conf|(?:\w+ )?(?:web ?)?push subscription|` +
 		`auth(?:entication)? (?:\w+ )?(?:params|data|response))$|` +
 		`(?:^| )(?:provider|channel|connection|destination|transport|smtp|sms|ldap|o?auth)s?:? config(?:uration)?$|` +
-		`providers?: settings$|(?:slack|discord): url$|(?:user|account|admin)s?: (?:\w+ )?session id$|` +
+		`providers?: settings$|(?:slack|discord): url$|` +
+		`(?:user|account|admin|login|cart|basket|order)s?(?: history| log)?s?: (?:\w+ )?session id$|` +
 		`(?:check|otel|otlp|proxy|api|source|destination|delivery|deliveries)s?:? headers$|` +
 		`(?:^| )(?:shared \w+|(?:share|sharing|public) links?): (?:uuid|slug|hash|code)$|(?:^| )shares?: (?:uuid|slug|hash)$|` +
 		`(?:^| )(?:mfa|2fa|two ?factor|totp)s?: data$`)
@@ -70,15 +77,16 @@ var (
 	// a number or an empty list.
 	plainWord  = words.Pattern(`^(?:[a-z][a-z_-]{0,19}\d?|(?:[a-z_]+\.)+[a-z_]+|[A-Z][A-Za-z]{0,10}|[A-Z]{1,3}-?\d{1,6}|[\d.]+|\W*)$`)
 	opaqueType = words.Pattern(`(?i)uuid|bytea|blob|binary`)
-	grantTable = anywhere(`token|reset|invite|invitation|verification|magic link|` +
+	grantTable = anywhere(`token|reset|invite|invitation|verification|magic link|remember|` +
 		`(?:^|(?:e?mail|account|user|phone) )confirmation|(?:factor|mfa|login|auth) challenge`)
-	expiry  = words.Pattern(`expir`)
-	keyFile = atTheEnd(`cert|certificate|key|keystore|pem|p12|pfx`)
+	digestName = words.Pattern(` (?:hash|digest|checksum)$`)
+	expiry     = words.Pattern(`expir`)
+	keyFile    = atTheEnd(`cert|certificate|key|keystore|pem|p12|pfx`)
 )
 
 // isDoubtful reports whether a column counts as a credential unless its values show that it is none.
 func isDoubtful(table *schema.Table, column *schema.Column) bool {
-	name := spaced(column.Name)
+	name := unglued(column.Name)
 	// A certificate that needs a passphrase has its private key in it.
 	isLocked := keyFile().MatchString(name) && slices.ContainsFunc(table.ColumnNames(), func(other string) bool {
 		return strings.HasPrefix(spaced(other), name+" pass")
@@ -87,9 +95,14 @@ func isDoubtful(table *schema.Table, column *schema.Column) bool {
 	isGrant := name == "id" && grantTable().MatchString(spaced(table.Name)) && !hasCredential(table) &&
 		hasColumn(table, expiry) && !hasColumn(table, doubtfulName)
 	isLogin := name == "session id" && strings.HasSuffix(spaced(table.Name), "sessions") && tableReason(table) != ""
-	isNamed := doubtfulName().MatchString(name) || doubtfulPlace().MatchString(spaced(table.Name)+": "+name)
+	// A credential's digest stands in for it, and so does a token's id that no two rows share.
+	stem := digestName().ReplaceAllString(name, "")
+	standsIn := stem != name && secret.NamedLikeCredentialIn(table.Name, stem) ||
+		strings.HasSuffix(name, " token id") && isUnique(table, column.Name)
+	isNamed := doubtfulName().MatchString(name) || doubtfulPlace().MatchString(spaced(table.Name)+": "+name) ||
+		name != spaced(column.Name) && secret.NamedLikeCredential(name)
 	fits := mayHoldText().MatchString(column.Type) || opaqueType().MatchString(column.Type)
-	return fits && (isNamed || isLocked || isGrant || isLogin)
+	return fits && (isNamed || isLocked || isGrant || isLogin || standsIn)
 }
 
 var (
@@ -118,7 +131,21 @@ func (g *graph) credential(p *Profile, name string) string {
 	if !identifies && column.mostly(isRandom) || p.mayOpenRow(column) && column.mostly(isOpaque) {
 		return "its values are random text, as keys and tokens are"
 	}
+	if receives().MatchString(spaced(p.table.Name)+" "+spaced(name)) && column.mostly(hasSecretLink) {
+		return "its values hold links that work for whoever has them"
+	}
 	return ""
+}
+
+var (
+	// receives matches the names of what is called to report something. Elsewhere a random link is mostly a picture.
+	receives = anywhere(`\w*hook|callback|notification|notifier|alert|heartbeat|health ?check|ping`)
+	linkEnd  = words.Pattern(`://[^\s"]*/([A-Za-z0-9]{20,})(?:["?\s]|$)`)
+)
+
+func hasSecretLink(text string) bool {
+	end := linkEnd().FindStringSubmatch(text)
+	return end != nil && isRandom(end[1])
 }
 
 func isOpaque(text string) bool {

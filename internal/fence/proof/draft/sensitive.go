@@ -28,6 +28,12 @@ type rule struct {
 
 func spaced(name string) string { return strings.Join(words.Split(name), " ") }
 
+// seams has words that are plain to see in a name that was folded to one case, such as HOMESTREETADDRESS.
+var seams = strings.NewReplacer("password", " password ", "session", " session ", "phonenumber", " phone number ",
+	"address", " address ", "idcard", " id card ")
+
+func unglued(name string) string { return spaced(seams.Replace(spaced(name))) }
+
 func anywhere(alternatives string) func() *regexp.Regexp {
 	return words.Pattern(`(?:^| )(?:` + alternatives + `)s?(?: |$)`)
 }
@@ -63,12 +69,17 @@ var harmlessName = words.Pattern(`^(?:is|has) | (?:id|type|count|verified|enable
 // mailbox matches a table's and a column's name, where the address is one for email.
 var mailbox = words.Pattern(`mails?: (?:from |to |reply to )?address$`)
 
+var addressLine = words.Pattern(`address(?:es)?: line ?\d$`)
+
 // ReasonByName returns why a column's name or type suggests hiding it, or "".
 func ReasonByName(table *schema.Table, column *schema.Column) string {
 	if fence.HoldsCredential(table, column) {
 		return credentialReason
 	}
-	name := spaced(column.Name)
+	name := unglued(column.Name)
+	if addressLine().MatchString(spaced(table.Name) + ": " + name) {
+		name = "address " + name
+	}
 	// A yes or no can give away an illness, but not a number or an address.
 	isFlag := strings.HasPrefix(strings.ToLower(column.Type), "bool") || strings.EqualFold(column.Type, "tinyint(1)")
 	for _, r := range nameRules {

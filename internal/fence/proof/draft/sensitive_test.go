@@ -97,6 +97,35 @@ func TestACredentialWithAPlainValueIsFound(t *testing.T) {
 	}
 }
 
+func TestWhatStandsInForACredentialIsFound(t *testing.T) {
+	const link, id = "https://example.com/in/u3VbT0qLw8ZsK1yHd5Ne", "0b6f1c52-7e0d-4a3b-9d11-52c8e07a6f34"
+	d := draw(t, draft.Request{Source: inSQLite(t, `
+		CREATE TABLE alerts (target text, page text); CREATE TABLE songs (url text, code_hash text);
+		CREATE TABLE login_codes (name text, code_hash text);
+		CREATE TABLE feeds (feed_token_id text UNIQUE, billing_token_id text);
+		CREATE TABLE carts (total integer, session_id text);
+		CREATE TABLE remember_me (id text, expires date);
+		INSERT INTO alerts VALUES ('{"chat": "`+link+`"}', 'https://example.com/subscriptionreminders');
+		INSERT INTO songs VALUES ('`+link+`', 'ab12'); INSERT INTO login_codes VALUES ('phone', '12ab');
+		INSERT INTO feeds VALUES ('`+id+`', 'BT_1'); INSERT INTO carts VALUES (1, 'MARK_1');
+		INSERT INTO remember_me VALUES ('MARK_2', NULL)`)})
+	const found = "alerts.target login_codes.code_hash feeds.feed_token_id carts.session_id remember_me.id"
+	d.expectHidden(found)
+	for place := range strings.FieldsSeq(found) {
+		d.showing(place).expectFault("credentials " + place)
+	}
+}
+
+func TestNamesThatRunTogetherOrLeanOnTheirTable(t *testing.T) {
+	d := draw(t, draft.Request{Source: inSQLite(t, `
+		CREATE TABLE logins (SESSIONID text, PASSWORDANSWER text, PASSWORDPOLICY text, WORKPHONENUMBER text,
+			HOMEADDRESS text, EMAILADDRESS text, ADDRESSEE text, POSSESSION text);
+		CREATE TABLE addresses (line1 text, town text); CREATE TABLE labels (line1 text);
+		INSERT INTO logins (SESSIONID, PASSWORDANSWER) VALUES ('MARK_1', 'MARK_2')`)})
+	d.expectHidden("logins.SESSIONID logins.PASSWORDANSWER logins.WORKPHONENUMBER logins.HOMEADDRESS addresses.line1")
+	d.showing("logins.PASSWORDANSWER").expectFault("credentials logins.PASSWORDANSWER")
+}
+
 func TestADoubtfulColumnWithNoValuesIsHiddenButNoFault(t *testing.T) {
 	d := draw(t, draft.Request{Source: inSQLite(t, "CREATE TABLE apps (id integer, env text)")})
 	d.expectHidden("apps.env")
@@ -113,6 +142,10 @@ func TestCredentialsInsideText(t *testing.T) {
 		`{"env": "PORT=80\nAPI_TOKEN=abc123def"}`:                "files.body",
 		`[{"key": "Authorization", "value": "Basic YW5uOnB3"}]`:  "files.body",
 		`{"keys": {"auth": "tBHItJI5svbpez7KI4CCXg"}}`:           "files.body",
+		`{"kty": "oct", "k": "c2VjcmV0"}`:                        "files.body",
+		"https://example.com/a.zip?v=2&sig=0123456789abcdef":     "files.body",
+		`{"kty": "RSA", "n": "cHVibGlj", "e": "AQAB"}`:           "",
+		"https://example.com/mail?signature=short":               "",
 		"Password: forgotten\nPlease help":                       "",
 		"I lost my password: help":                               "",
 		"token: has expired again":                               "",
