@@ -102,7 +102,8 @@ func onlyIdentifies(t *schema.Table, column *schema.Column) bool {
 		// A session's own id is what lets its holder in.
 		return strings.EqualFold(column.Type, "uuid") || !secret.NamedLikeCredentialIn(t.Name, "key")
 	}
-	isID := strings.EqualFold(column.Type, "uuid") || len(name) > 0 && name[len(name)-1] == "id"
+	isID := strings.EqualFold(column.Type, "uuid") || len(name) > 0 && name[len(name)-1] == "id" ||
+		len(name) > 1 && name[len(name)-1] == "uid"
 	return isID && draft.ReasonByName(t, column) == ""
 }
 

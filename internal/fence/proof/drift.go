@@ -19,6 +19,8 @@ func (c *checker) drift(context.Context) {
 		exposure := exposures[t.ID()]
 		switch derived := t.Lineage != nil && !c.readsOnlyVisible(t.Lineage, nil, exposures); {
 		case exposure == nil && (c.intent.mentions(t) || t.OnlyByName()):
+		// As init leaves it, and an update would not add it.
+		case exposure == nil && derived && c.intent.hidesTable(t):
 		case exposure == nil && derived:
 			note(t.ID(), "is computed from something hidden, so it is hidden too.")
 		case exposure == nil && c.intent.hidesTable(t):
@@ -47,6 +49,8 @@ func (c *checker) columnDrift(exposure *fence.Exposure, column schema.Column, ex
 	t, shown := exposure.Source, exposure.Shows(column.Name)
 	switch derived := column.Lineage != nil && !c.readsOnlyVisible(column.Lineage, t, exposures); {
 	case c.intent.namesAsHidden(t, column.Name) || c.intent.masks(t, column.Name):
+		return ""
+	case derived && c.intent.leavesOut(t, column.Name):
 		return ""
 	case derived && shown:
 		return "is computed from something hidden, and `derived: show` lets it be read."

@@ -284,7 +284,7 @@ func TestDrift(t *testing.T) {
 	report := check(t, source, policy, policy, nil, "never planted")
 	expect(t, report, true, "drift badges", "drift plans", "sharing totals")
 	expect(t, report, false, "copies users.email password_resets.email", "marker",
-		"drift audits", "drift moods", "drift notices.api_key", "drift reviews.score", "drift totals", "drift users.last4")
+		"drift audits", "drift notices.api_key", "drift reviews.score", "drift totals", "drift users.last4")
 }
 
 func TestAViewThatCannotRunIsNotCalledReadable(t *testing.T) {

@@ -3,6 +3,7 @@ package draft
 import (
 	"slices"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/schema"
 )
 
@@ -51,11 +52,17 @@ func (r *router) bestFirst(keys []key) []key {
 		parent := r.routes[k.parent]
 		roams := isPerson(k.parent) != (parent.distance > 0)
 		return []int{
-			parent.distance, count(k.namesAuthor()), count(roams), count(parent.gaps), count(k.optional()),
-			-settled, len(parent.via),
+			parent.distance, count(k.namesAuthor()), count(!r.namesTenant(k)), count(roams), count(parent.gaps),
+			count(k.optional()), -settled, len(parent.via),
 		}
 	}
 	return slices.SortedStableFunc(slices.Values(keys), func(a, b key) int { return slices.Compare(rank(a), rank(b)) })
+}
+
+// namesTenant reports whether a key is the tenant's column under another name, as org_id may be beside owner_org. A
+// supplier_org_id is not.
+func (r *router) namesTenant(k key) bool {
+	return r.tenants[k.parent] && slices.Equal(words.Nouns(k.columns[0]), append(words.Nouns(k.parent.Name), "id"))
 }
 
 // agree reports whether one key's parent lies on the route of the other's.
@@ -77,7 +84,7 @@ func (r *router) throughParents(table *schema.Table, keys []key) {
 		keys[0], keys[1] = keys[1], keys[0]
 	}
 	found := route{via: append(slices.Clone(r.routes[keys[0].parent].via), keys[0].parent)}
-	var own, others []string
+	var own, others, nullable []string
 	unset, hasOrphans := "", true
 	for _, k := range keys[:min(len(keys), mostKeys)] {
 		parent := r.routes[k.parent]
@@ -96,6 +103,7 @@ func (r *router) throughParents(table *schema.Table, keys []key) {
 			unset = ""
 			break
 		}
+		nullable = append(nullable, k.String())
 		unset += r.catalog.Dialect.Spell(k.columns[0]) + " IS NULL AND "
 	}
 	// A row with no parent may still be listed for a tenant, as a file in no folder is in workspace_files.
@@ -106,8 +114,8 @@ func (r *router) throughParents(table *schema.Table, keys []key) {
 			found.shared, hasOrphans = true, false
 		}
 	}
-	if hasOrphans {
-		r.leftOrphans(table, keys[0])
+	if hasOrphans && unset != "" {
+		r.leftOrphans(table, keys[0], nullable)
 	}
 	found.own, found.others = either(own), either(others)
 	r.set(table, found)
@@ -115,7 +123,7 @@ func (r *router) throughParents(table *schema.Table, keys []key) {
 
 // isChoice reports whether the second key would do as well as the first, and is not just there for when that is NULL.
 func (r *router) isChoice(keys []key) bool {
-	if len(keys) < 2 || r.agree(keys[0], keys[1]) {
+	if len(keys) < 2 || r.namesTenant(keys[0]) || r.agree(keys[0], keys[1]) {
 		return false
 	}
 	// Two things that are merely paired are one tenant's, while a person may deal with several.

@@ -62,3 +62,15 @@ func TestAViewThatCannotRunBehindTheFenceIsLeftOut(t *testing.T) {
 		t.Errorf("it left out %q", d.Derived)
 	}
 }
+
+func TestCheckHasNothingToSayOfAFreshFence(t *testing.T) {
+	d := draw(t, draft.Request{Source: inSQLite(t, `
+		CREATE TABLE users (id text PRIMARY KEY, salary integer, monthly integer AS (salary / 12));
+		CREATE TABLE reset_tokens (user_uid text, token text);
+		CREATE VIEW costs AS SELECT sum(salary) FROM users;
+		INSERT INTO users VALUES ('01hx4k2w8r5t1y7u3i9o4', 12); INSERT INTO reset_tokens VALUES ('01hx4k2w8r5t1y7u3i9o4', 'a')`)})
+	d.expectNoFault()
+	if notes := d.findings(false); len(notes) > 0 {
+		t.Errorf("check noted %q", notes)
+	}
+}

@@ -38,10 +38,22 @@ func (r *router) memberships(people *schema.Table) []key {
 			found = append(found, named...)
 		}
 	}
+	found = append(found, slices.DeleteFunc(slices.Clone(keys), func(k key) bool {
+		return !r.namedForPair(k) || slices.ContainsFunc(found, func(other key) bool { return other.child == k.child })
+	})...)
 	if len(found) > 0 {
 		return found
 	}
 	return slices.DeleteFunc(keys, func(k key) bool { return !r.pairsWithTenant(k) })
+}
+
+// namedForPair reports whether a key's table is named for just its parent and the tenants, as user_organizations is.
+func (r *router) namedForPair(k key) bool {
+	return slices.ContainsFunc(r.from[k.child], func(other key) bool {
+		both := slices.Concat(words.Nouns(k.parent.Name), words.Nouns(other.parent.Name))
+		isExtra := func(noun string) bool { return !slices.Contains(both, noun) }
+		return r.tenants[other.parent] && !slices.ContainsFunc(words.Nouns(k.child.Name), isExtra)
+	})
 }
 
 // pairsWithTenant reports whether a key's table lists its parent's rows once for each tenant.
@@ -62,13 +74,13 @@ func (r *router) leadsToTenant(table, avoiding *schema.Table) bool {
 
 // addMembers routes people through their memberships alone, since a tenant's other rows may name outsiders.
 func (r *router) addMembers() {
-	for _, people := range r.tables {
-		if !r.needsRoute(people) {
-			continue
-		}
+	pending := slices.DeleteFunc(slices.Clone(r.tables), func(t *schema.Table) bool { return !isPerson(t) || !r.needsRoute(t) })
+	// Logins wait for the profiles that refer to them, which may be the ones to have the memberships.
+	waitsFor := func(logins, profiles *schema.Table) bool { return r.refers(profiles, logins) }
+	inTurn(pending, waitsFor, func(people *schema.Table) bool {
 		keys := slices.DeleteFunc(r.memberships(people), func(k key) bool { return !r.routed(k.child) })
 		if len(keys) == 0 {
-			continue
+			return false
 		}
 		// A tenant's owner need not be listed as its member.
 		for _, k := range r.to[people] {
@@ -77,7 +89,8 @@ func (r *router) addMembers() {
 			}
 		}
 		r.throughReferrers(people, keys, membership)
-	}
+		return true
+	})
 }
 
 // isClaimed reports whether other rows say whose a table's are, better than a key of its own that may be NULL: each

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/schema"
@@ -70,9 +71,10 @@ func (r *review) choseParent(table *schema.Table, chosen, next key) bool {
 		Otherwise: fmt.Sprintf("Go by %s instead?", next)})
 }
 
-func (r *review) leftOrphans(table *schema.Table, k key) {
+func (r *review) leftOrphans(table *schema.Table, first key, columns []string) {
 	r.decide(Decision{kind: orphans, table: table,
-		Choice: fmt.Sprintf("is filtered through %s, so its rows with no %s are shown to nobody", k.parent.ID(), k)})
+		Choice: fmt.Sprintf("is filtered through %s, so its rows with no %s are shown to nobody", first.parent.ID(),
+			strings.Join(columns, " or "))})
 }
 
 func (r *review) followedTypes(table *schema.Table, column string, parents []string) {

@@ -202,6 +202,38 @@ func TestATenantsUsersNeedNotBeInItsGroups(t *testing.T) {
 	d.expect(map[string]string{"SELECT email FROM users": "ann"})
 }
 
+func TestMembersAreFoundByATableNamedForThePairAndThroughTheirProfiles(t *testing.T) {
+	draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
+		CREATE TABLE orgs (id integer PRIMARY KEY);
+		CREATE TABLE auth_people (id integer PRIMARY KEY, email text);
+		CREATE TABLE consents (org_id integer, who integer REFERENCES auth_people, UNIQUE (org_id, who));
+		CREATE TABLE users (id integer PRIMARY KEY REFERENCES auth_people, name text);
+		CREATE TABLE users_to_orgs (org_id integer, user_id integer);
+		CREATE TABLE crew_members (org_id integer, user_id integer);
+		CREATE TABLE user_mentions (org_id integer, user_id integer);
+		INSERT INTO auth_people VALUES (1, 'a'), (2, 'OTHER'), (3, 'c');
+		INSERT INTO users VALUES (1, 'ann'), (2, 'OTHER'), (3, 'cy');
+		INSERT INTO users_to_orgs VALUES (1, 1), (2, 2); INSERT INTO crew_members VALUES (1, 3);
+		INSERT INTO user_mentions VALUES (1, 2)`)}).
+		expect(map[string]string{"SELECT name FROM users": "ann cy", "SELECT email FROM auth_people": "a c"})
+}
+
+func TestARowThatNamesItsTenantGoesByThat(t *testing.T) {
+	d := draw(t, draft.Request{Tenant: "owner", Source: inSQLite(t, `
+		CREATE TABLE orgs (id integer PRIMARY KEY);
+		CREATE TABLE sites (id integer PRIMARY KEY, owner integer NOT NULL REFERENCES orgs);
+		CREATE TABLE bills (site_id integer NOT NULL, org_id integer NOT NULL, what text);
+		CREATE TABLE parts (supplier_org_id integer NOT NULL REFERENCES orgs, site_id integer NOT NULL, what text);
+		CREATE TABLE visits (org_id integer, site_id integer);
+		INSERT INTO orgs VALUES (1), (2); INSERT INTO sites VALUES (1, 1), (2, 2);
+		INSERT INTO bills VALUES (1, 2, 'OTHER'), (2, 1, 'ours'); INSERT INTO parts VALUES (1, 2, 'OTHER'), (2, 1, 'ours');
+		INSERT INTO visits VALUES (NULL, NULL)`)})
+	d.expect(map[string]string{"SELECT what FROM bills": "ours", "SELECT what FROM parts": "ours"})
+	if !bytes.Contains(d.Content, []byte("rows with no org_id or site_id")) {
+		t.Errorf("the review does not say which rows are nobody's:\n%s", d.Content)
+	}
+}
+
 func TestAParentWithTooManyReferrersIsStillShown(t *testing.T) {
 	script := "CREATE TABLE depots (id integer PRIMARY KEY); INSERT INTO depots VALUES (1), (2);"
 	for i := range 80 {
@@ -236,7 +268,7 @@ func TestPartitionsAreOneTable(t *testing.T) {
 		t.Errorf("got\n%s", again.Content)
 	}
 	d.expect(map[string]string{"SELECT count(*) FROM events": "30"})
-	if notes := d.findings(false); !slices.Equal(notes, []string{"drift late_bills"}) {
+	if notes := d.findings(false); len(notes) > 0 || !slices.Equal(d.Derived, []string{"late_bills"}) {
 		t.Errorf("the notes are %q", notes)
 	}
 	d.policy = fence.Policy{ShowUnlisted: true}
