@@ -42,12 +42,12 @@ func (r *router) saysEnough(k key) bool {
 // with several; but where tenants share both, as with a review of a product, the row is the person's. Of two parents,
 // one that refers to the other has settled the choice between them already, so a route through it agrees with its own.
 func (r *router) bestFirst(keys []key) []key {
-	isTenants := func(table *schema.Table) bool { return r.tenants[table] }
+	belowTenants := func(k key) bool { return !r.tenants[k.child] }
 	rank := func(k key) []int {
 		settled := 0
 		for _, other := range keys {
 			disagrees := other.parent != k.parent && !r.agree(k, other)
-			settled += count(disagrees && r.leadsTo(k.parent, other.parent, isTenants))
+			settled += count(disagrees && r.leadsTo(k.parent, other.parent, belowTenants))
 		}
 		parent := r.routes[k.parent]
 		roams := isPerson(k.parent) != (parent.distance > 0)

@@ -69,7 +69,7 @@ var (
 		`auth(?:entication)? (?:\w+ )?(?:params|data|response))$|` +
 		`(?:^| )(?:provider|channel|connection|destination|transport|smtp|sms|ldap|o?auth)s?:? config(?:uration)?$|` +
 		`providers?: settings$|(?:slack|discord): url$|` +
-		`(?:user|account|admin|login|cart|basket|order)s?(?: history| log)?s?: (?:\w+ )?session id$|` +
+		`(?:(?:user|account|admin|cart|basket|order)s?|login[\w ]*): (?:\w+ )?session id$|` +
 		`(?:check|otel|otlp|proxy|api|source|destination|delivery|deliveries)s?:? headers$|` +
 		`(?:^| )(?:shared \w+|(?:share|sharing|public) links?): (?:uuid|slug|hash|code)$|(?:^| )shares?: (?:uuid|slug|hash)$|` +
 		`(?:^| )(?:mfa|2fa|two ?factor|totp)s?: data$`)
@@ -80,7 +80,7 @@ var (
 	grantTable = anywhere(`token|reset|invite|invitation|verification|magic link|remember|` +
 		`(?:^|(?:e?mail|account|user|phone) )confirmation|(?:factor|mfa|login|auth) challenge`)
 	digestName = words.Pattern(` (?:hash|digest|checksum)$`)
-	expiry     = words.Pattern(`expir`)
+	admits     = words.Pattern(`expir|^(?:role|inviter|invited by)\b`)
 	keyFile    = atTheEnd(`cert|certificate|key|keystore|pem|p12|pfx`)
 )
 
@@ -91,9 +91,9 @@ func isDoubtful(table *schema.Table, column *schema.Column) bool {
 	isLocked := keyFile().MatchString(name) && slices.ContainsFunc(table.ColumnNames(), func(other string) bool {
 		return strings.HasPrefix(spaced(other), name+" pass")
 	})
-	// What lets someone in until it expires must have a secret. If no other column is that, the id is.
+	// What lets someone in, for a time or in a role, must have a secret. If no other column is that, the id is.
 	isGrant := name == "id" && grantTable().MatchString(spaced(table.Name)) && !hasCredential(table) &&
-		hasColumn(table, expiry) && !hasColumn(table, doubtfulName)
+		hasColumn(table, admits) && !hasColumn(table, doubtfulName)
 	isLogin := name == "session id" && strings.HasSuffix(spaced(table.Name), "sessions") && tableReason(table) != ""
 	// A credential's digest stands in for it, and so does a token's id that no two rows share.
 	stem := digestName().ReplaceAllString(name, "")

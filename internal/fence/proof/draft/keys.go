@@ -169,15 +169,15 @@ func (g *graph) onlyPairs(table *schema.Table) bool {
 	return len(g.from[table]) > 1 && len(table.Columns) <= len(g.from[table])+3
 }
 
-// leadsTo reports whether keys lead from one table to another, without passing through a table that ends the search.
-func (g *graph) leadsTo(from, to *schema.Table, ends func(*schema.Table) bool) bool {
+// leadsTo reports whether keys lead from one table to another, using only those that it may follow.
+func (g *graph) leadsTo(from, to *schema.Table, follows func(key) bool) bool {
 	reached := []*schema.Table{from}
 	for i := 0; i < len(reached); i++ {
 		for _, k := range g.from[reached[i]] {
-			if k.parent == to {
+			if follows(k) && k.parent == to {
 				return true
 			}
-			if !ends(k.parent) && !slices.Contains(reached, k.parent) {
+			if follows(k) && !slices.Contains(reached, k.parent) {
 				reached = append(reached, k.parent)
 			}
 		}

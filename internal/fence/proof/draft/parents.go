@@ -65,7 +65,7 @@ func (r *router) pairsWithTenant(k key) bool {
 
 func (r *router) leadsToTenant(table, avoiding *schema.Table) bool {
 	for tenants := range r.tenants {
-		if r.leadsTo(table, tenants, func(t *schema.Table) bool { return t == avoiding }) {
+		if r.leadsTo(table, tenants, func(k key) bool { return k.child != avoiding }) {
 			return true
 		}
 	}
@@ -117,11 +117,18 @@ func (r *router) ascend() {
 	isSilent := func(k key) bool { return !r.routed(k.child) || !speaks(k.child) }
 	inTurn(pending, waitsFor, func(table *schema.Table) bool {
 		keys := slices.DeleteFunc(slices.Clone(r.to[table]), isSilent)
-		if len(keys) > 0 {
+		claims := slices.ContainsFunc(keys, func(k key) bool { return !r.picksOwnChild(k) })
+		if claims {
 			r.throughReferrers(table, keys, referred)
 		}
-		return len(keys) > 0
+		return claims
 	})
+}
+
+// picksOwnChild reports whether a key only singles out one of a row's own children, as a user's default_card_id does.
+func (r *router) picksOwnChild(k key) bool {
+	owns := func(back key) bool { return !back.optional() && !back.namesAuthor() }
+	return k.optional() && r.routes[k.child].distance <= 1 && r.leadsTo(k.parent, k.child, owns)
 }
 
 func (r *router) throughReferrers(table *schema.Table, keys []key, kind decisionKind) {

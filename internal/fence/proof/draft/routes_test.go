@@ -234,6 +234,19 @@ func TestARowThatNamesItsTenantGoesByThat(t *testing.T) {
 	}
 }
 
+func TestAUsersFavouriteIsNotItsOnlyChild(t *testing.T) {
+	draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
+		CREATE TABLE users (id integer PRIMARY KEY, usual_card integer REFERENCES cards);
+		CREATE TABLE memberships (org_id integer, user_id integer);
+		CREATE TABLE wallets (id integer PRIMARY KEY, user_id integer NOT NULL);
+		CREATE TABLE cards (id integer PRIMARY KEY, wallet_id integer NOT NULL, label text);
+		INSERT INTO memberships VALUES (1, 1), (2, 2);
+		INSERT INTO wallets VALUES (1, 1), (2, 2);
+		INSERT INTO cards VALUES (1, 1, 'usual'), (2, 1, 'spare'), (3, 2, 'OTHER');
+		INSERT INTO users VALUES (1, 1), (2, 3)`)}).
+		expect(map[string]string{"SELECT label FROM cards": "spare usual"})
+}
+
 func TestAParentWithTooManyReferrersIsStillShown(t *testing.T) {
 	script := "CREATE TABLE depots (id integer PRIMARY KEY); INSERT INTO depots VALUES (1), (2);"
 	for i := range 80 {

@@ -108,8 +108,10 @@ func TestWhatStandsInForACredentialIsFound(t *testing.T) {
 		INSERT INTO alerts VALUES ('{"chat": "`+link+`"}', 'https://example.com/subscriptionreminders');
 		INSERT INTO songs VALUES ('`+link+`', 'ab12'); INSERT INTO login_codes VALUES ('phone', '12ab');
 		INSERT INTO feeds VALUES ('`+id+`', 'BT_1'); INSERT INTO carts VALUES (1, 'MARK_1');
+		CREATE TABLE team_invites (id text, role text); CREATE TABLE party_invites (id text, guest text);
+		INSERT INTO team_invites VALUES ('MARK_3', 'admin'); INSERT INTO party_invites VALUES ('PI_4', 'Ann');
 		INSERT INTO remember_me VALUES ('MARK_2', NULL)`)})
-	const found = "alerts.target login_codes.code_hash feeds.feed_token_id carts.session_id remember_me.id"
+	const found = "alerts.target login_codes.code_hash feeds.feed_token_id carts.session_id remember_me.id team_invites.id"
 	d.expectHidden(found)
 	for place := range strings.FieldsSeq(found) {
 		d.showing(place).expectFault("credentials " + place)
