@@ -141,7 +141,8 @@ func (r *router) throughReferrers(table *schema.Table, keys []key, kind decision
 		others = append(others, r.in("IN", k.refColumns, k.child, k.columns, child.others))
 	}
 	only := keys[0]
-	isPart := len(keys) == 1 && isUnique(only.child, only.columns...) && !r.routes[only.child].shared
+	isPart := len(keys) == 1 && isUnique(only.child, only.columns...)
+	shared := !isPart || r.routes[only.child].shared
 	// Leaving out the longest ways to a row shows fewer rows, which is better than none.
 	for len(own) > 1 && len(either(own)) > longestFilter {
 		i := slices.Index(own, slices.MaxFunc(own, func(a, b string) int { return len(a) - len(b) }))
@@ -151,5 +152,5 @@ func (r *router) throughReferrers(table *schema.Table, keys []key, kind decision
 		r.set(table, route{own: everyRow})
 		return
 	}
-	r.set(table, route{own: either(own), others: either(others), shared: !isPart, distance: distance + count(!isPart)})
+	r.set(table, route{own: either(own), others: either(others), shared: shared, distance: distance + count(!isPart)})
 }

@@ -214,8 +214,12 @@ func TestMembersAreFoundByATableNamedForThePairAndThroughTheirProfiles(t *testin
 		INSERT INTO auth_people VALUES (1, 'a'), (2, 'OTHER'), (3, 'c');
 		INSERT INTO users VALUES (1, 'ann'), (2, 'OTHER'), (3, 'cy');
 		INSERT INTO users_to_orgs VALUES (1, 1), (2, 2); INSERT INTO crew_members VALUES (1, 3);
+		CREATE TABLE drafts (who integer NOT NULL REFERENCES auth_people, body text);
+		INSERT INTO drafts VALUES (1, 'hello'), (2, 'OTHER');
 		INSERT INTO user_mentions VALUES (1, 2)`)}).
-		expect(map[string]string{"SELECT name FROM users": "ann cy", "SELECT email FROM auth_people": "a c"})
+		expect(map[string]string{
+			"SELECT body FROM drafts": "hello", "SELECT name FROM users": "ann cy", "SELECT email FROM auth_people": "a c",
+		})
 }
 
 func TestARowThatNamesItsTenantGoesByThat(t *testing.T) {
