@@ -45,6 +45,11 @@ func (n *Names) Parent(table *schema.Table, column schema.Column) (*schema.Table
 		return nil, ""
 	}
 	parent := n.tableCalled(name, table)
+	for _, spelledOut := range []string{"organization", "organisation"} {
+		if parent == nil && name == "org" {
+			parent = n.tableCalled(n.split(spelledOut)[0], table)
+		}
+	}
 	if parent == nil || parent == table || TypeColumn(table, column.Name) != "" {
 		return nil, ""
 	}

@@ -387,6 +387,13 @@ func TestAChildIsHeldBackOnALooserNameThanARouteNeeds(t *testing.T) {
 	}
 }
 
+func TestOrgIsShortForOrganisation(t *testing.T) {
+	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
+		CREATE TABLE organisations (id integer PRIMARY KEY, name text); CREATE TABLE books (id integer PRIMARY KEY, org_id integer);
+		INSERT INTO organisations VALUES (1, 'ours'), (2, 'OTHER'); INSERT INTO books VALUES (1, 1), (2, 2)`)})
+	d.expect(map[string]string{"SELECT name FROM organisations": "ours"})
+}
+
 func TestKeysThatOnlyANameSuggests(t *testing.T) {
 	d := draw(t, draft.Request{Tenant: "org_id", Source: inSQLite(t, `
 		CREATE TABLE books (id integer PRIMARY KEY, org_id integer);
