@@ -96,6 +96,8 @@ func parseFilter(dialect schema.Dialect, table, condition string) (*Filter, erro
 		switch {
 		case token.Kind == lex.Comment:
 			write(" ")
+		case !token.IsBlank() && code.looksAmongAttributes(at):
+			write(dialect.ByBytes + token.Text)
 		case token.Kind != lex.Parameter:
 			write(token.Text)
 		case code.is(at-1, "IN"):

@@ -44,3 +44,20 @@ func (t tokens) bracketing(i int) int {
 	}
 	return t.nesting(i)
 }
+
+// looksAmongAttributes reports whether a token starts a test such as `IN (SELECT org FROM members UNION SELECT :org)`.
+func (t tokens) looksAmongAttributes(at int) bool {
+	opening := at + 1
+	switch {
+	case t.is(at, "NOT") && t.is(at+1, "IN"):
+		opening++
+	case !t.is(at, "IN") || t.is(at-1, "NOT"):
+		return false
+	}
+	for i := opening; i < len(t); i++ {
+		if t[i].Kind == lex.Parameter && t.is(i-1, "SELECT") && !t.is(i+1, ",") && t.enclosing(i, -1) == opening {
+			return true
+		}
+	}
+	return false
+}

@@ -322,6 +322,7 @@ func TestAnAttributeIsANumberBesideOne(t *testing.T) {
 		{"b + 0 BETWEEN 1 AND min(:n, 50)", "9", "1;2"},
 		{"(b + :n) <= :n + 7 AND (b - :n) <= :n", "4", "1;2"},
 		{"coalesce(a, :n) <= 9", "9", "1"},
+		{"(b, id) IN (SELECT :n, 1)", "7", "1"},
 		{"coalesce(b, 0) <= (SELECT :n)", "9", "1;2"},
 		{"coalesce(:n, 0) NOT IN (0) OR CASE ifnull(:n, 0) WHEN 0 THEN id = 1 ELSE 1 END", "0", "1"},
 		{"coalesce(:n, 0) <> 0 OR :n NOT BETWEEN 0 AND 10 OR id = 1", "0", "1"},

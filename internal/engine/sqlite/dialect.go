@@ -10,6 +10,7 @@ var Dialect = schema.Dialect{
 	Advice:       "Use strftime and date for dates. Dividing two integers drops the fraction.",
 	Syntax:       schema.Syntax{NameQuotes: "\"`[", Parameters: "?@$", TextAsName: true, Plain: true},
 	LooseTypes:   true,
+	ByBytes:      " COLLATE BINARY ",
 	Globs:        true,
 	Vectors:      schema.VectorFunctions,
 	Calendar: schema.Calendar{

@@ -36,6 +36,8 @@ type Dialect struct {
 	Globs bool
 	// AsText follows a value to make it plain text, where LIKE ignores case for some other type.
 	AsText string
+	// ByBytes follows any value to make it equal only the very same text, if the dialect has such a thing.
+	ByBytes string
 	// DividesExactly means that one integer divided by another keeps its fraction.
 	DividesExactly bool
 	Vectors        Vectors

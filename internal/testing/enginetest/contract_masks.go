@@ -153,9 +153,15 @@ func (c *contract) exactAttributes(t testing.TB) {
 			"org = :org", ":org = org", "org IN :org", "id IN (SELECT id FROM " + name + " a WHERE a.org = :org)",
 			pick(c.Dialect, "org = :org", "org = CAST(:org AS text)", "org = CAST(:org AS CHAR)"),
 			pick(c.Dialect, "org = (:org)", "org = (:org)", "(org, 1) IN ((:org, 1), (:org, 2))"), "org = coalesce(:org, '')",
+			"org IN (SELECT :org)", "org IN (SELECT :org UNION SELECT a.org FROM " + name + " a WHERE a.id < 0)",
+			"org IN (SELECT a.org FROM " + name + " a WHERE a.id < 0 UNION SELECT :org)",
 			"NOT (org <> :org)", pick(c.Dialect, "org IS :org AND :org IS org AND org IS NOT DISTINCT FROM :org",
 				"org IS NOT DISTINCT FROM :org", "org <=> :org"),
 		} {
+			// With no type, a number equals no text there, and PostgreSQL refuses to choose between two collations.
+			if (kind == "" || kind == "text COLLATE blind") && strings.Contains(filter, "SELECT :org") {
+				continue
+			}
 			f := open(t, c.db, showing(rules{name: {Columns: []string{"id"}, Rows: filter}}))
 			for value, want := range map[string]string{"acme": "1", "ACME": "2", "1.1": "5", "7": "7", "07": "8"} {
 				if got := askAs(t, f, "org", value, "SELECT id FROM "+name); got.err != nil || got.text() != want {

@@ -204,7 +204,7 @@ func (p *printer) in(n *ast.PatternInExpr) {
 func (p *printer) membership(test, operand ast.ExprNode, keyword string, subquery ast.ExprNode) {
 	p.compare(operand, subquery)
 	p.subqueryTest(test, func() {
-		p.expression(operand)
+		p.member(operand, subquery)
 		p.write(keyword)
 		p.subquery(subquery.(*ast.SubqueryExpr).Query, position{member: true})
 	})

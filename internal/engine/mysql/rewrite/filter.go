@@ -96,6 +96,20 @@ func (p *printer) attribute(name *ast.ColumnName) {
 	})
 }
 
+// member prints what is looked for in a subquery. If an attribute is among its values, text gets the exact collation here,
+// since a subquery need not keep that of its own.
+func (p *printer) member(operand, subquery ast.ExprNode) {
+	values := append(choicesOf(subquery), partsOf(subquery)...)
+	if !p.trusted() || !slices.ContainsFunc(values, func(value ast.ExprNode) bool { return attributeIn(value) != nil }) {
+		p.expression(operand)
+		return
+	}
+	isText := func() bool { return p.class(operand)&anyClass == textual }
+	p.later(func() { p.writeIf(isText(), "CONVERT(") })
+	p.expression(operand)
+	p.later(func() { p.writeIf(isText(), " USING utf8mb4)"+p.exactCollation()) })
+}
+
 func (p *printer) exactCollation() string {
 	if p.server.MariaDB {
 		return " COLLATE utf8mb4_nopad_bin"
