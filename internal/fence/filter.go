@@ -30,12 +30,14 @@ type Use struct {
 	// Operand is the column or the call that it is directly compared with, as written there. Column is that column's bare
 	// name, or Function the call's, in lower case.
 	Operand, Column, Function string
-	// Arithmetic means that it meets a number: a sum, a product or the like, of which Operand is only a part.
+	// Arithmetic means that the other side is a sum, a product or the like, of which Operand is only a part.
 	Arithmetic bool
 	// Side is all of the other side, whatever it is, with an empty text for any attribute in it.
 	Side string
 	// Wrapped means that it is compared by way of something that hands it on, such as a CASE or a coalesce.
 	Wrapped bool
+	// Sentinel is the 'all' of a bound such as nullif(:level, 'all'), which is the only word that it may be.
+	Sentinel string
 	// Truth means that it must be true or false.
 	Truth bool
 }
@@ -84,8 +86,12 @@ func parseFilter(dialect schema.Dialect, table, condition string) (*Filter, erro
 		return nil, fault.New(fault.Config,
 			"the row filter of table %q %s; write one SQL condition, such as tenant_id = :tenant", table, problem)
 	}
+	if !dialect.InfersParameters {
+		all = withoutDefaults(all)
+	}
 	all = escapePatterns(dialect, all)
 	code := tokens(slices.DeleteFunc(slices.Clone(all), lex.Token.IsBlank))
+	code.quoteLooseEnds()
 	filter := &Filter{Pinned: code.pinned(), text: []string{""}, code: code}
 	write := func(text string) { filter.text[len(filter.text)-1] += text }
 	at := -1 // in code

@@ -47,8 +47,9 @@ func (t tokens) useAt(at int) Use {
 	if bare, place := t.unwrapped(at); bare != nil {
 		outer := bare.useAt(place)
 		outer.List, outer.Wrapped = false, !outer.Truth
-		defaultsToNumber := t.is(at+1, ",") && t[at+2].Kind == lex.Word && !t.isName(at+2) // as in coalesce(:level, 0)
-		outer.Arithmetic = outer.Arithmetic || outer.Wrapped && outer.Side == "" && defaultsToNumber
+		if !outer.Exact && t.is(at-2, "NULLIF") && t.is(at+1, ",") {
+			outer.Sentinel = t[at+2].Text
+		}
 		return outer
 	}
 	operand := t.operandOf(at)
@@ -150,7 +151,9 @@ var keywords = strings.Fields(`SELECT DISTINCT ALL FROM JOIN LEFT ON USING WHERE
 	INTERSECT EXCEPT INNER CROSS RIGHT FULL NATURAL AS
 	AND OR NOT IN IS NULL LIKE BETWEEN EXISTS CASE WHEN THEN ELSE END FILTER OVER`)
 
-func (t tokens) isKeyword(i int) bool { return t.is(i, keywords...) }
+func (t tokens) isKeyword(i int) bool {
+	return t.is(i, keywords...) && (!t.is(i, "LEFT", "RIGHT") || !t.is(i+1, "("))
+}
 
 // String puts back the spaces that tokens cannot do without.
 func (t tokens) String() string {

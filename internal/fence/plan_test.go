@@ -1,6 +1,7 @@
 package fence
 
 import (
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -197,6 +198,35 @@ func TestRowFilters(t *testing.T) {
 	} {
 		_, err := parseFilter(schema.Dialect{Syntax: schema.Syntax{Parameters: "?@", HashComments: true, ExecutableComments: true}}, "staff", condition)
 		wantConfigError(t, err, mention)
+	}
+}
+
+func TestABoundWithASentinelTakesNoOtherWord(t *testing.T) {
+	plan := mustPlan(t, Policy{Tables: rules{"docs": {Rows: "level >= coalesce(nullif(:level, 'all'), 0)"}}},
+		&schema.Catalog{Tables: []*schema.Table{newTable("docs", "id", "level")}})
+	for value, isTaken := range map[string]bool{"all": true, "3": true, "undefined": false} {
+		if err := admit(plan, Attributes{"level": {value}}); (err == nil) != isTaken {
+			t.Errorf("%s gave %v", value, err)
+		}
+	}
+}
+
+func TestAnyBalancedWordsKeepTheirAttributes(t *testing.T) {
+	parts := strings.Fields("( ( ) ) , :a :a :a CASE WHEN THEN ELSE END END IS NOT IN SELECT AND BETWEEN coalesce nullif if < = . x 0 TRUE")
+	random, parsed := rand.New(rand.NewPCG(1, 1)), 0
+	for range 50_000 {
+		var condition string
+		for range 1 + random.IntN(9) {
+			condition += parts[random.IntN(len(parts))] + " "
+		}
+		if filter, err := parseFilter(schema.Dialect{}, "staff", condition); err == nil {
+			if parsed++; len(filter.Uses) != strings.Count(condition, ":a") {
+				t.Errorf("%s has %d attributes", condition, len(filter.Uses))
+			}
+		}
+	}
+	if _, err := parseFilter(schema.Dialect{}, "staff", "(CASE WHEN x THEN :a END END IS)"); err != nil || parsed < 1000 {
+		t.Errorf("%d were read, and then: %v", parsed, err)
 	}
 }
 

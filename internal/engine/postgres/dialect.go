@@ -4,14 +4,15 @@ import "github.com/paddock/paddock/internal/sql/schema"
 
 // Dialect is PostgreSQL's SQL.
 var Dialect = schema.Dialect{
-	Name:           "PostgreSQL",
-	Engine:         "postgres",
-	Advice:         "Keep the double quotes on names that have them. Dividing two integers drops the fraction.",
-	Syntax:         schema.Syntax{EscapeForms: true, NestedComments: true, ReturnEndsComment: true, TildeMatches: true},
-	FoldsNames:     true,
-	DateArithmetic: true,
-	AsText:         "::pg_catalog.text",
-	Vectors:        schema.VectorOperators,
+	Name:             "PostgreSQL",
+	Engine:           "postgres",
+	Advice:           "Keep the double quotes on names that have them. Dividing two integers drops the fraction.",
+	Syntax:           schema.Syntax{EscapeForms: true, NestedComments: true, ReturnEndsComment: true, TildeMatches: true},
+	FoldsNames:       true,
+	DateArithmetic:   true,
+	InfersParameters: true,
+	AsText:           "::pg_catalog.text",
+	Vectors:          schema.VectorOperators,
 	Calendar: schema.Calendar{
 		Literal:   "DATE '@'",
 		DayOf:     "CAST(@ AS date)",

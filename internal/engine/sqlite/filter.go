@@ -50,14 +50,17 @@ func (r *relation) looseCondition(attribute func(fence.Use) string) string {
 		case use.Exact:
 			return " CAST(" + attribute(use) + " AS TEXT) COLLATE BINARY "
 		}
-		return " " + asBound(attribute(use), use.Side) + " "
+		return " " + asBound(attribute(use), use.Side) + " COLLATE " + sizeCollation + " "
 	})
 	sql = replaceGroups(listAsTextToo(sql), comparedNumber(), asNumber)
+	if r.filterNames["collate"] {
+		return sql
+	}
 	return replaceGroups(sql, comparesBySize(), func(operator string) string { return " COLLATE " + sizeCollation + " " + operator })
 }
 
-// comparesBySize has a group for the operator, unless the filter gives it a collation of its own.
-var comparesBySize = words.Pattern(`(?i)\bcollate\s+nocase\s*(?:[<>]|(?:not\s+)?between)|->>?|<>|<<|>>|([<>]|\b(?:not\s+)?between\b)`)
+// comparesBySize has a group for the operator, unless it may stand between rows, which can have no collation.
+var comparesBySize = words.Pattern(`(?i)\)\s*[<>]=?\s*\(\s*(?:[^s\s]|s[^e])|->>?|<>|<<|>>|([<>]|\b(?:not\s+)?between\b)`)
 
 var comparedNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(?:[<=>]|\b(?:is|not|between|and)\b)\s*` + numberPattern +

@@ -32,6 +32,8 @@ type Dialect struct {
 	// NamesColumns means that a query reaches a column only by its name or a star. Elsewhere a table's alias can stand
 	// for its whole row, or rename its columns.
 	NamesColumns bool
+	// InfersParameters means that a parameter takes its type from what stands around it.
+	InfersParameters bool
 	// Globs means that LIKE ignores case, and that GLOB does not.
 	Globs bool
 	// AsText follows a value to make it plain text, where LIKE ignores case for some other type.

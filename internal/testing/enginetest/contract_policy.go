@@ -26,7 +26,7 @@ func (c *contract) largeAttributes(t testing.TB) {
 		"org = :org", "coalesce(org, :org) = :org", "org = CASE WHEN id < 0 THEN org ELSE :org END", "nullif(org, :org) IS NULL",
 		"org >= :org", "org IN (SELECT org FROM flakes WHERE id < 0 UNION SELECT :org)",
 	} {
-		if c.refusesSubquery(t, filter) {
+		if c.refusesSubquery(t, filter) || c.Dialect.StrictTypes && strings.HasPrefix(filter, "coalesce") { // it needs a cast
 			continue
 		}
 		f := open(t, c.db, showing(rules{"flakes": {Columns: []string{"id"}, Rows: filter}}))

@@ -88,7 +88,7 @@ func (p *printer) attribute(name *ast.ColumnName) {
 		p.result.Parameters = append(p.result.Parameters, Parameter{
 			Attribute: m.Attribute, Index: m.index, Numeric: meets == numeric, Temporal: meets == temporal, HandedOn: p.handedOn[name],
 		})
-		if loosely || !m.Exact || meets != anyClass && meets != textual {
+		if loosely || !m.Exact && !m.Wrapped || meets != anyClass && meets != textual {
 			p.write("?")
 		} else {
 			p.write("(CONVERT(? USING utf8mb4)", p.exactCollation(), ")")
