@@ -149,7 +149,7 @@ func admit(plan *Plan, viewer Attributes) error {
 				"pass one, or write the filter as COLUMN IN :%s", name, name)
 		case slices.ContainsFunc(values, func(value string) bool { return !isText(value) }):
 			return fault.New(fault.Config, "the viewer attribute %q is not valid text", name)
-		case use.Sentinel != "" && use.Sentinel != "'"+values[0]+"'" && !strings.ContainsAny(values[0], "0123456789"):
+		case use.Sentinel != "" && !use.Exact && use.Sentinel != "'"+values[0]+"'" && !strings.ContainsAny(values[0], "0123456789"):
 			return fault.New(fault.Config, "the viewer attribute %q is a bound; pass a number, a date or %s", name, use.Sentinel)
 		case use.Truth && !slices.Contains(trueTexts, values[0]) && !slices.Contains(falseTexts, values[0]):
 			return fault.New(fault.Config, "a row filter takes the viewer attribute %q for true or false; pass one of those", name)

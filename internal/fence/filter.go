@@ -36,7 +36,7 @@ type Use struct {
 	Side string
 	// Wrapped means that it is compared by way of something that hands it on, such as a CASE or a coalesce.
 	Wrapped bool
-	// Sentinel is the 'all' of a bound such as nullif(:level, 'all'), which is the only word that it may be.
+	// Sentinel is the 'all' of nullif(:level, 'all'), which is the only word that it may be where a number or a date is due.
 	Sentinel string
 	// Truth means that it must be true or false.
 	Truth bool

@@ -47,7 +47,7 @@ func (t tokens) useAt(at int) Use {
 	if bare, place := t.unwrapped(at); bare != nil {
 		outer := bare.useAt(place)
 		outer.List, outer.Wrapped = false, !outer.Truth
-		if !outer.Exact && t.is(at-2, "NULLIF") && t.is(at+1, ",") {
+		if t.is(at-2, "NULLIF") && t.is(at+1, ",") {
 			outer.Sentinel = t[at+2].Text
 		}
 		return outer

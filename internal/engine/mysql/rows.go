@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/paddock/paddock/internal/base/fault"
 	"github.com/paddock/paddock/internal/base/words"
@@ -37,7 +36,9 @@ func newRequest(statement fence.Statement, query *rewrite.Query) (request, error
 			return other.Attribute == parameter.Attribute && !other.Numeric && !other.Temporal
 		})
 		switch isDate := !parameter.Temporal || dateText().MatchString(text); {
-		case !ok && parameter.HandedOn && !strings.ContainsAny(text, "0123456789"):
+		case !ok && parameter.Sentinel == "'"+text+"'":
+		case !ok && parameter.HandedOn && parameter.Sentinel == "" && isWordElsewhere:
+			value = nil
 		case !ok:
 			return r, fault.New(fault.Config, "the viewer attribute %q is compared with a number, but is not one; "+
 				"pass a number", parameter.Attribute)

@@ -160,6 +160,7 @@ func TestABoundThatIsAWordSelectsNoNumber(t *testing.T) {
 		{"level BETWEEN -1 AND :n", "10", "1;2"},
 		{"_id < 3 AND (level <= :n OR coalesce(level, 0) <= :n OR day <= :n OR _id <= :n)", "undefined", ""},
 		{"day >= :n", "2024", "2"},
+		{"coalesce(level, 0) NOT IN (:n, 2, 'high')", "9", "2"},
 		{"(day, _id) > (:n, 1)", "2023-05-01", "2"},
 		{"name >= 'B' COLLATE NOCASE AND :n <> ''", "1", "2"},
 		{"day >= '2024' AND :n <> ''", "1", "2"},

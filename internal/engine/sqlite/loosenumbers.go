@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/paddock/paddock/internal/base/words"
 	"github.com/paddock/paddock/internal/sql/lex"
 )
 
@@ -46,15 +46,28 @@ func replaceGroups(sql string, pattern *regexp.Regexp, change func(string) strin
 
 func asNumber(number string) string { return " CAST(" + number + " AS NUMERIC)" }
 
-var listedNumbers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\)\s*(?:not\s+)?in\s*\(([-\d.,\s]*\d[-\d.,\s]*)\)`)
-})
+var (
+	resultInList = words.Pattern(`(?i)\)\s*(?:not\s+)?in\s*\((\s*(?:select|with|values)\b)?`)
+	plainNumber  = words.Pattern(`^-?[\d.]*\d[\d.]*$`)
+)
 
-// listAsTextToo adds to a list of numbers their texts, as a cast has no effect there.
+// listAsTextToo adds to a list the texts of its numbers, as a cast has no effect there.
 func listAsTextToo(sql string) string {
-	return replaceGroups(sql, listedNumbers(), func(list string) string {
-		return list + ", '" + strings.ReplaceAll(strings.Join(strings.Fields(list), ""), ",", "', '") + "'"
-	})
+	code := codeOf(sql)
+	for _, at := range slices.Backward(resultInList().FindAllStringSubmatchIndex(code, -1)) {
+		texts, start, isQuery := "", at[1], at[2] >= 0
+		for i, depth := start, 0; i < len(code) && depth >= 0 && !isQuery; i++ {
+			depth += strings.Count(code[i:i+1], "(") - strings.Count(code[i:i+1], ")")
+			if depth < 0 || depth == 0 && code[i] == ',' {
+				if member := strings.Join(strings.Fields(code[start:i]), ""); plainNumber().MatchString(member) {
+					texts += "'" + member + "', "
+				}
+				start = i + 1
+			}
+		}
+		sql = sql[:at[1]] + texts + sql[at[1]:]
+	}
+	return sql
 }
 
 // compareResultsAsNumbers is for a query in which a loose column is text. The column itself still equals only its

@@ -36,6 +36,7 @@ func Contract(t *testing.T, e Engine) {
 		{"text attributes", c.textAttributes},
 		{"number attributes", c.numberAttributes},
 		{"large attributes", c.largeAttributes},
+		{"word attributes", c.wordAttributes},
 		{"truth attributes", c.truthAttributes},
 		{"unreachable attributes", c.unreachableAttributes},
 		{"missing attribute", c.missingAttribute},

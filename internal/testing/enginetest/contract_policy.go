@@ -22,16 +22,43 @@ func askAs(t testing.TB, f *fence.Fence, name, value, sql string) outcome {
 // largeAttributes gives two tenants keys that are one and the same as doubles.
 func (c *contract) largeAttributes(t testing.TB) {
 	exec(t, c.db, "CREATE TABLE flakes(id int, org bigint); INSERT INTO flakes VALUES (1, 9007199254740993), (2, 9007199254740992)")
-	for _, filter := range []string{
-		"org = :org", "coalesce(org, :org) = :org", "org = CASE WHEN id < 0 THEN org ELSE :org END", "nullif(org, :org) IS NULL",
-		"org >= :org", "org IN (SELECT org FROM flakes WHERE id < 0 UNION SELECT :org)",
-	} {
-		if c.refusesSubquery(t, filter) || c.Dialect.StrictTypes && strings.HasPrefix(filter, "coalesce") { // it needs a cast
+	filters := []string{
+		"org = :org", "org >= :org", "org = CASE WHEN id < 0 THEN org ELSE :org END", "nullif(org, :org) IS NULL",
+		"org IN (SELECT org FROM flakes WHERE id < 0 UNION SELECT :org)",
+	}
+	if !c.Dialect.StrictTypes { // or these need a cast
+		filters = append(filters, "coalesce(org, :org) = :org")
+		filters = append(filters, pick(c.Dialect, []string{"org = trim(:org)", "org = :org + 0"}, nil,
+			[]string{"org = substring_index(trim(:org), '|', -1)", "org = :org + 0"})...)
+	}
+	for _, filter := range filters {
+		if c.refusesSubquery(t, filter) {
 			continue
 		}
 		f := open(t, c.db, showing(rules{"flakes": {Columns: []string{"id"}, Rows: filter}}))
 		if got := askAs(t, f, "org", "9007199254740993", "SELECT id FROM flakes"); got.err != nil || got.text() != "1" {
 			t.Errorf("%s: got %s", filter, got)
+		}
+	}
+}
+
+// wordAttributes hands a word on to a comparison with a number, where it must not count as 0.
+func (c *contract) wordAttributes(t testing.TB) {
+	exec(t, c.db, "CREATE TABLE zeros(id int, org int); INSERT INTO zeros VALUES (1, 0), (2, 1)")
+	for _, filter := range []string{
+		"org = CASE WHEN id < 0 THEN org ELSE :org END", "org >= CASE WHEN :org = 'all' THEN 0 ELSE :org END",
+		"org = CASE WHEN :org = 'all' THEN org ELSE :org END", "org = coalesce(nullif(:org, 'all'), org)",
+	} {
+		takesAll := strings.Contains(filter, "'all'")
+		if takesAll && (c.Dialect.InfersParameters || c.Dialect.StrictTypes) {
+			continue // there an attribute beside a number can be no word at all
+		}
+		f := open(t, c.db, showing(rules{"zeros": {Columns: []string{"id"}, Rows: filter}}))
+		if got := askAs(t, f, "org", "undefined", "SELECT count(*) FROM zeros"); got.err == nil && got.text() != "0" {
+			t.Errorf("%s, as undefined: got %s", filter, got)
+		}
+		if got := askAs(t, f, "org", "all", "SELECT count(*) FROM zeros"); takesAll && got.text() != "2" {
+			t.Errorf("%s, as all: got %s", filter, got)
 		}
 	}
 }

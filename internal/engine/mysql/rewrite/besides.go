@@ -69,7 +69,7 @@ func (p *printer) givesNumber(node ast.ExprNode) bool {
 	}
 	switch n := unwrap(node).(type) {
 	case *ast.BinaryOperationExpr:
-		return slices.Contains([]opcode.Op{opcode.Plus, opcode.Minus, opcode.Mul, opcode.Div, opcode.IntDiv}, n.Op)
+		return slices.Contains(arithmetic, n.Op)
 	case *ast.FuncCastExpr:
 		return slices.Contains([]byte{mysql.TypeLonglong, mysql.TypeNewDecimal, mysql.TypeDouble}, n.Tp.GetType())
 	case *ast.FuncCallExpr:
@@ -143,4 +143,23 @@ func attributeIn(node ast.ExprNode) *ast.ColumnName {
 		return column.Name
 	}
 	return nil
+}
+
+var arithmetic = []opcode.Op{opcode.Plus, opcode.Minus, opcode.Mul, opcode.Div, opcode.IntDiv}
+
+// cutsAttribute reports whether a call makes other text of an attribute's, as in SUBSTRING_INDEX(:subject, '|', -1).
+func cutsAttribute(node ast.ExprNode) bool {
+	call, ok := unwrap(node).(*ast.FuncCallExpr)
+	cuts := []string{"trim", "ltrim", "rtrim", "lower", "upper", "left", "right", "mid", "substr", "substring", "substring_index",
+		"replace", "regexp_replace", "regexp_substr", "concat"}
+	return ok && slices.Contains(cuts, call.FnName.L) &&
+		slices.ContainsFunc(call.Args, func(argument ast.ExprNode) bool { return attributeIn(argument) != nil || cutsAttribute(argument) })
+}
+
+// meetsNumber reports whether an expression is compared with a number.
+func (p *printer) meetsNumber(node ast.ExprNode) bool {
+	return slices.ContainsFunc(p.comparisons, func(operands []ast.ExprNode) bool {
+		return slices.ContainsFunc(operands, func(operand ast.ExprNode) bool { return unwrap(operand) == node }) &&
+			slices.ContainsFunc(operands, p.givesNumber)
+	})
 }

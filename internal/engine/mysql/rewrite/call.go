@@ -15,6 +15,10 @@ func (p *printer) plainCall(name string, arguments []ast.ExprNode) {
 
 func (p *printer) call(n *ast.FuncCallExpr) {
 	p.result.Computes = true
+	if p.trusted() && cutsAttribute(n) { // text and a number compare as doubles, which confuses large keys
+		p.later(func() { p.writeIf(p.meetsNumber(n), "CAST(") })
+		defer p.later(func() { p.writeIf(p.meetsNumber(n), " AS DECIMAL(65, 20))") })
+	}
 	if n.FnName.L == "nullif" && len(n.Args) == 2 && attributeIn(n.Args[1]) != nil {
 		p.compare(n.Args...)
 	}

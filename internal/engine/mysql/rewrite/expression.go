@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -136,6 +137,8 @@ func (p *printer) binary(n *ast.BinaryOperationExpr) {
 	default:
 		if isComparison(n.Op) {
 			p.compare(n.L, n.R)
+		} else if p.trusted() && slices.Contains(arithmetic, n.Op) {
+			p.compare(n.L, n.R, n) // whose result makes numbers of the attributes
 		}
 		p.infix(n.L, false, " "+operator(n.Op)+" ", n.R)
 	}

@@ -86,7 +86,8 @@ func (p *printer) attribute(name *ast.ColumnName) {
 	p.later(func() {
 		meets := p.classBeside(name)
 		p.result.Parameters = append(p.result.Parameters, Parameter{
-			Attribute: m.Attribute, Index: m.index, Numeric: meets == numeric, Temporal: meets == temporal, HandedOn: p.handedOn[name],
+			Attribute: m.Attribute, Index: m.index, Numeric: meets == numeric, Temporal: meets == temporal,
+			HandedOn: p.handedOn[name], Sentinel: m.Sentinel,
 		})
 		if loosely || !m.Exact && !m.Wrapped || meets != anyClass && meets != textual {
 			p.write("?")

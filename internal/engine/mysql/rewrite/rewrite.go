@@ -100,6 +100,8 @@ type Parameter struct {
 	Numeric, Temporal bool
 	// HandedOn is set when it meets that number by way of a CASE or the like, which may be there to deal with a word.
 	HandedOn bool
+	// Sentinel is that word, as a literal, if NULLIF names it.
+	Sentinel string
 }
 
 // ErrNoTable is in the chain of the error for a table that is absent or hidden.
